@@ -1,0 +1,70 @@
+"""The errors that Lockstep raises on purpose."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+MAX_FAULTS = 20
+
+
+class Fault(NamedTuple):
+    """One thing wrong with a request, and the JSON pointer to it."""
+
+    pointer: str
+    detail: str
+
+
+class InputError(ValueError):
+    """Input that Lockstep refuses. `detail` names the place and the cause."""
+
+    code = "invalid_problem"
+
+    def __init__(self, detail: str, pointer: str = "", faults: Sequence[Fault] = ()) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.faults = list(faults[:MAX_FAULTS]) or [Fault(pointer, detail)]
+
+    def within(self, pointer: str) -> Self:
+        """The same error, as seen from a document that holds the input at `pointer`."""
+        faults = [Fault(pointer + fault.pointer, fault.detail) for fault in self.faults]
+        return type(self)(self.detail, faults=faults)
+
+
+class InvalidJson(InputError):
+    code = "invalid_json"
+
+
+class InvalidField(InputError):
+    """A field is missing, unknown, or of the wrong type."""
+
+    code = "invalid_field"
+
+
+class InvalidFile(InputError):
+    code = "invalid_file"
+
+
+class OverLimit(InputError):
+    code = "over_limit"
+
+
+class NotProven(InputError):
+    """A limit came before an answer that the caller cannot do without."""
+
+    code = "not_proven"
+
+
+class SettingError(ValueError):
+    """An environment variable that Lockstep cannot start with."""
+
+
+class EngineFault(RuntimeError):
+    """A search made a plan that breaks the rules. This is a bug in Lockstep."""
+
+
+def quoted(text: str, longest: int = 40) -> str:
+    """A user's text for a message: short, and with control characters escaped."""
+    return repr(text if len(text) <= longest else text[:longest] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
