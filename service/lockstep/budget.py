@@ -1,0 +1,108 @@
+"""The time and memory that one solve may use.
+
+A search is a generator. It does a slice of work, yields how much that was, and is resumed for as
+long as the budget lasts. Searches never read the clock, so one problem always gives one plan.
+"""
+
+import math
+import time
+import weakref
+from collections.abc import Generator, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from lockstep.solution import Reason
+
+Result = TypeVar("Result")
+Work = Generator[int, None, Result]
+"""Yields ticks of work done. A tick is a count, weighted to be about ten nanoseconds."""
+
+SLICE = 200_000
+"""The ticks after which a kernel returns to Python."""
+
+_COPY_BYTES = 4 << 20
+_TRACKED_BYTES = 1 << 16
+_HEADROOM = 0.9  # the rest is for Python's own objects and NumPy's temporary arrays
+
+
+class LimitReached(Exception):
+    reason: Reason
+
+
+class OutOfTime(LimitReached):
+    reason = "time_limit"
+
+
+class OutOfMemory(LimitReached):
+    reason = "memory_limit"
+
+
+class Watcher:
+    """Hears how a solve is going, and may end it by raising. This one never does."""
+
+    def tick(self) -> None:
+        """Called between slices of work."""
+
+    def growing(self, held_bytes: int) -> None:
+        """Called before the solve takes more memory."""
+
+
+class Budget:
+    def __init__(self, seconds: float, memory_bytes: int, watcher: Watcher | None = None) -> None:
+        self.deadline = time.perf_counter() + seconds
+        self._capacity = int(memory_bytes * _HEADROOM)
+        self._held = 0
+        self._watcher = watcher or Watcher()
+
+    def run(self, work: Work[Result]) -> Result:
+        """Drive `work` to its end, or raise LimitReached."""
+        try:
+            while True:
+                next(work)
+                self._watcher.tick()
+                if time.perf_counter() > self.deadline:
+                    raise OutOfTime
+        except StopIteration as end:
+            return end.value
+        except MemoryError:
+            raise OutOfMemory from None
+        finally:
+            work.close()
+
+    @property
+    def spare_bytes(self) -> int:
+        return self._capacity - self._held
+
+    def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+        """A new array, which counts against the budget for as long as it lives."""
+        size = (shape if isinstance(shape, int) else math.prod(shape)) * np.dtype(dtype).itemsize
+        if size < _TRACKED_BYTES:
+            return np.zeros(shape, dtype)
+        self.take(size)
+        array = np.zeros(shape, dtype)
+        weakref.finalize(array, self.give_back, size)
+        return array
+
+    def take(self, size: int) -> None:
+        if size > self.spare_bytes:
+            raise OutOfMemory
+        self._watcher.growing(self._held + size)
+        self._held += size
+
+    def give_back(self, size: int) -> None:
+        self._held -= size
+
+    def grown(self, array: NDArray[Any], length: int) -> Work[NDArray[Any]]:
+        """A copy of `array` with zeros added up to `length` rows."""
+        larger = self.zeros((length, *array.shape[1:]), array.dtype)
+        for part in slices(len(array), max(1, _COPY_BYTES // array[:1].nbytes)):
+            larger[part] = array[part]
+            yield array[part].nbytes // 32
+        return larger
+
+
+def slices(length: int, size: int = SLICE) -> Iterator[slice]:
+    """`range(length)` in pieces."""
+    return (slice(first, min(first + size, length)) for first in range(0, length, size))
