@@ -1,0 +1,122 @@
+"""One agent's distances to its goal, worked out only as far as they are asked for.
+
+This is A* from the goal towards the start, which can be resumed (Silver's "reverse resumable A*").
+One guide serves each agent in turn, so a large map needs no table per agent. A step either keeps
+a cell's cost or adds two to it, so a stack and a list do the work of a priority queue.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.budget import SLICE, Budget, Work
+from lockstep.ghost.floor import DOWN, LEFT, RIGHT, UP, Floor, manhattan, offset
+from lockstep.kernels import I64, U32, inline, kernel, signed, unsigned
+
+_START, _GOAL, _SETTLED, _SCANNED, _STACKED = range(5)
+_EXACT_CELLS = 1 << 20
+"""On a larger floor, one exact answer could cost a flood of millions of cells."""
+
+
+class Guide(NamedTuple):
+    floor: Floor
+    depths: U32
+    """Per cell, the distance to the goal plus one; zero until it is settled."""
+    settled: U32
+    """The settled cells, cheapest first."""
+    stack: U32
+    """Settled cells whose steps towards the start are still to be tried."""
+    state: I64
+
+
+def new_guide(floor: Floor, size: int, budget: Budget) -> Guide:
+    depths = budget.zeros(len(floor.exits), np.uint32)
+    settled, stack = budget.zeros((2, size), np.uint32)
+    return Guide(floor, depths, settled, stack, np.zeros(5, np.int64))
+
+
+@kernel
+def _search(guide: Guide, wanted: int, most: int) -> int:
+    """Settle cells until `wanted` is one of them. Returns the ticks spent, `most` at the most."""
+    floor, depths, settled, stack, state = guide
+    count, scanned, stacked = state[_SETTLED], state[_SCANNED], state[_STACKED]
+    start_row, start_col = divmod(state[_START], floor.cols)
+    ticks = 0
+    while depths[wanted] == 0 and ticks < most:
+        ticks += 1
+        if stacked:
+            stacked -= 1
+            cell = stack[stacked]
+            row = cell // unsigned(floor.cols)
+            col = cell - row * floor.cols
+            moves = floor.exits[cell] & (
+                (row > start_row) << UP
+                | (row < start_row) << DOWN
+                | (col > start_col) << LEFT
+                | (col < start_col) << RIGHT
+            )
+        else:
+            cell = settled[scanned]
+            scanned += 1
+            moves = floor.exits[cell]
+        for move in range(UP, RIGHT + 1):
+            neighbour = unsigned(cell + offset(floor, move))
+            if moves >> move & 1 and depths[neighbour] == 0:
+                depths[neighbour] = depths[cell] + 1
+                settled[count] = stack[stacked] = neighbour
+                count += 1
+                stacked += 1
+    state[_SETTLED], state[_SCANNED], state[_STACKED] = count, scanned, stacked
+    return ticks
+
+
+@kernel
+def _restart(guide: Guide, start: int, goal: int) -> bool:
+    """Forget a slice of the last search. Once all is forgotten, begin anew and return True."""
+    state = guide.state
+    kept = max(0, state[_SETTLED] - SLICE)
+    for index in range(kept, state[_SETTLED]):
+        guide.depths[guide.settled[index]] = 0
+    state[_SETTLED] = kept
+    if kept:
+        return False
+    guide.depths[goal], guide.settled[0], guide.stack[0] = 1, goal, goal
+    state[_START], state[_GOAL], state[_SETTLED], state[_SCANNED], state[_STACKED] = (
+        start,
+        goal,
+        1,
+        0,
+        1,
+    )
+    return True
+
+
+def aim(guide: Guide, start: int, goal: int) -> Work[int]:
+    """Turn the guide to one agent, and return that agent's distance."""
+    while not _restart(guide, start, goal):
+        yield SLICE
+    while not guide.depths[start]:
+        yield _search(guide, start, SLICE)
+    return int(guide.depths[start]) - 1
+
+
+def distances_of(guide: Guide, starts: I64, goals: I64) -> Work[list[int]]:
+    distances = []
+    for start, goal in zip(starts.tolist(), goals.tolist(), strict=True):
+        distances.append((yield from aim(guide, start, goal)))
+    return distances
+
+
+@inline
+def steps_left(guide: Guide, cell: int) -> tuple[int, int]:
+    """The distance from `cell` to the goal (on a huge floor, a lower bound), and ticks spent."""
+    ticks = 0
+    if guide.depths[cell] == 0:
+        floor, state = guide.floor, guide.state
+        if len(floor.exits) > _EXACT_CELLS:
+            newest = guide.settled[state[_SETTLED] - 1]
+            cost = signed(guide.depths[newest]) - 1 + manhattan(floor, newest, state[_START])
+            by_cost = cost - manhattan(floor, cell, state[_START])
+            return max(by_cost, manhattan(floor, cell, state[_GOAL])), 2
+        ticks = _search(guide, cell, 2 * _EXACT_CELLS)
+    return signed(guide.depths[cell]) - 1, ticks

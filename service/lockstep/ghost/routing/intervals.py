@@ -1,0 +1,176 @@
+"""Finds one agent a route through the gaps in a timetable (safe-interval path planning).
+
+A search node is a cell and one gap between its visits, so a wait of any length costs nothing to
+search. The search is greedy: it wants a good route soon, and proves nothing when it finds none.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.budget import SLICE, Budget, Work
+from lockstep.ghost.floor import RIGHT, UP, Route, can_move, move_between, offset
+from lockstep.ghost.routing.guide import Guide, steps_left
+from lockstep.ghost.routing.timetable import (
+    AGENT,
+    BEGIN,
+    END,
+    FOREVER,
+    Timetable,
+    visits_from,
+    wanted_from,
+)
+from lockstep.kernels import I32, U32, Counter, I32Table, counter, inline, kernel, signed
+from lockstep.kernels.heap import Heap, doubled, new_heap, pop, push
+
+_CELL, _ARRIVE, _LEAVE_BY, _CHASER, _PARENT, _SIBLING, _LEFT, _PENALTY = range(8)
+_NOBODY = _NOT_YET = -1
+_NEEDS_ROOM = -2
+
+# What the search weighs, against one step of lateness.
+_STEP_LEFT = 1
+_DETOUR = 12
+_TRESPASS = 3
+
+
+class Trip(NamedTuple):
+    start: int
+    goal: int
+    deadline: int
+    rank: int
+    """Agents of a lower rank do not count as obstacles."""
+
+
+class Search(NamedTuple):
+    nodes: I32Table
+    """Per node: its cell, the gap's span, who ends the gap, and how the search came here."""
+    count: Counter
+    newest: U32
+    """Per cell, its newest node. Never cleared: a stale entry fails the check in `_newest_at`."""
+    queue: Heap
+    ranks: I32
+
+
+def new_search(cells: int, agents: int, budget: Budget) -> Search:
+    nodes, ranks = np.zeros((1024, 8), np.int32), np.zeros(agents, np.int32)
+    return Search(nodes, counter(), budget.zeros(cells, np.uint32), new_heap(1024, budget), ranks)
+
+
+def enlarged(search: Search, budget: Budget) -> Work[Search]:
+    nodes = yield from budget.grown(search.nodes, 2 * len(search.nodes))
+    return search._replace(nodes=nodes, queue=(yield from doubled(search.queue, budget)))
+
+
+@inline
+def _newest_at(search: Search, cell: int) -> int:
+    node = signed(search.newest[cell])
+    return node if node < search.count[0] and search.nodes[node, _CELL] == cell else _NOBODY
+
+
+@inline
+def _next_obstacle(
+    table: Timetable, ranks: I32, rank: int, row: int, end: int
+) -> tuple[int, int, int]:
+    """The first visit from `row` on that counts: its row, the moment before it, and its agent."""
+    while row < end and ranks[table.rows[row, AGENT]] < rank:
+        row += 1
+    if row == end:
+        return row, FOREVER, _NOBODY
+    return row, table.rows[row, BEGIN] - 1, table.rows[row, AGENT]
+
+
+@inline
+def _add(search: Search, fields: tuple[int, int, int, int, int, int, int], goal_free: int) -> int:
+    """Queue a node, unless its gap was reached as early before. Returns the ticks spent."""
+    cell, arrive, leave_by, chaser, parent, left, penalty = fields
+    nodes, ticks = search.nodes, 2
+    sibling = rival = _newest_at(search, cell)
+    while rival != _NOBODY:
+        if nodes[rival, _LEAVE_BY] == leave_by and nodes[rival, _ARRIVE] <= arrive:
+            return ticks
+        rival, ticks = nodes[rival, _SIBLING], ticks + 1
+    number = search.newest[cell] = search.count[0]
+    search.count[0] += 1
+    node = nodes[number]
+    node[_CELL], node[_ARRIVE], node[_LEAVE_BY], node[_CHASER] = cell, arrive, leave_by, chaser
+    node[_PARENT], node[_SIBLING], node[_LEFT], node[_PENALTY] = parent, sibling, left, penalty
+    cost = max(arrive + left, goal_free) + _STEP_LEFT * left + penalty
+    push(search.queue, cost << 32 | arrive, number)
+    return ticks + 3
+
+
+@kernel
+def begin(search: Search, table: Timetable, trip: Trip, distance: int) -> int:
+    """Queue the start. Returns the time from which the goal stays free."""
+    search.count[0] = search.queue.size[0] = goal_free = 0
+    first, end = visits_from(table, trip.goal, 0)
+    for row in range(first, end):
+        if search.ranks[table.rows[row, AGENT]] >= trip.rank:
+            goal_free = table.rows[row, END] + 1
+    first, end = visits_from(table, trip.start, 0)
+    _, leave_by, chaser = _next_obstacle(table, search.ranks, trip.rank, first, end)
+    if goal_free <= trip.deadline:
+        _add(search, (trip.start, 0, leave_by, chaser, _NOBODY, distance, 0), goal_free)
+    return goal_free
+
+
+@kernel
+def advance(
+    search: Search, table: Timetable, guide: Guide, trip: Trip, goal_free: int, most: int
+) -> tuple[int, int]:
+    """Returns the node that rests on the goal, or a negative number; and the ticks spent."""
+    floor, ticks = table.floor, 0
+    while search.queue.size[0] and ticks < most:
+        key, parent = pop(search.queue)
+        node = search.nodes[parent]
+        cell, earliest, must_leave = node[_CELL], node[_ARRIVE] + 1, node[_LEAVE_BY] + 1
+        if cell == trip.goal and node[_LEAVE_BY] == FOREVER:
+            return parent, ticks
+        ticks += 5
+        for move in range(UP, RIGHT + 1):
+            if not can_move(floor, cell, move):
+                continue
+            neighbour = cell + offset(floor, move)
+            left, spent = steps_left(guide, neighbour)
+            latest = min(must_leave, trip.deadline - left)
+            ticks += 3 + spent
+            row, end = visits_from(table, neighbour, earliest - 1)
+            arrive, leaver = earliest, _NOBODY
+            while arrive <= latest:
+                row, leave_by, chaser = _next_obstacle(table, search.ranks, trip.rank, row, end)
+                swaps = arrive == must_leave and leaver == node[_CHASER]
+                if arrive <= leave_by and not swaps:
+                    if search.count[0] == len(search.nodes) - 1:
+                        push(search.queue, key, parent)
+                        return _NEEDS_ROOM, ticks
+                    trespass = neighbour != trip.goal and arrive >= wanted_from(table, neighbour)
+                    penalty = node[_PENALTY] + _TRESPASS * trespass + _DETOUR * (left > node[_LEFT])
+                    fields = (neighbour, arrive, leave_by, chaser, parent, left, penalty)
+                    ticks += _add(search, fields, goal_free)
+                if row == end:
+                    break
+                arrive, leaver, row = table.rows[row, END] + 1, chaser, row + 1
+    return _NOT_YET, ticks
+
+
+def needs_room(result: int) -> bool:
+    return result == _NEEDS_ROOM
+
+
+@kernel
+def _trace(search: Search, table: Timetable, number: int, route: Route) -> int:
+    for _ in range(SLICE):
+        node = search.nodes[number]
+        number = node[_PARENT]
+        if number == _NOBODY:
+            break
+        origin = search.nodes[number, _CELL]
+        route[node[_ARRIVE] - 1] = move_between(table.floor, origin, node[_CELL])
+    return number
+
+
+def route_to(search: Search, table: Timetable, number: int, budget: Budget) -> Work[Route]:
+    route = budget.zeros(int(search.nodes[number, _ARRIVE]), np.uint8)
+    while (number := _trace(search, table, number, route)) != _NOBODY:
+        yield SLICE
+    return route

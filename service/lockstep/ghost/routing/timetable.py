@@ -1,0 +1,148 @@
+"""Who stands on each cell, and when. Booked routes never collide, so a cell's visits never overlap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.budget import SLICE, Budget, Work
+from lockstep.ghost.floor import WAIT, Floor, Route, offset
+from lockstep.kernels import U32, Counter, I32Table, counter, inline, kernel, signed
+
+FOREVER = 1 << 30
+BEGIN, END, AGENT = range(3)
+_COUNT, _CAPACITY, _WANTED_FROM = range(3)
+
+
+class Timetable(NamedTuple):
+    floor: Floor
+    headers: U32
+    """Per cell, the row of its header in `rows`. Row 0 serves all cells that have none."""
+    rows: I32Table
+    """Each header (count, capacity, wanted from), then its visits (begin, end, agent) in order."""
+    used: Counter
+
+
+def new_timetable(floor: Floor, budget: Budget) -> Timetable:
+    rows = np.zeros((1024, 3), np.int32)
+    rows[0, _WANTED_FROM] = FOREVER
+    return Timetable(floor, budget.zeros(len(floor.exits), np.uint32), rows, counter(1))
+
+
+@inline
+def visits_from(table: Timetable, cell: int, time: int) -> tuple[int, int]:
+    """The range of rows that holds the cell's visits that end at `time` or later."""
+    low = signed(table.headers[cell]) + 1
+    end = high = low + table.rows[low - 1, _COUNT]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if table.rows[middle, END] < time else (low, middle)
+    return low, end
+
+
+@inline
+def wanted_from(table: Timetable, cell: int) -> int:
+    """The time from which some agent would like to rest on `cell`."""
+    return table.rows[table.headers[cell], _WANTED_FROM]
+
+
+@inline
+def _copy_row(rows: I32Table, source: int, target: int) -> None:
+    for column in range(3):
+        rows[target, column] = rows[source, column]
+
+
+@inline
+def _make_room(table: Timetable, cell: int) -> bool:
+    """See that the cell's list can take one more visit. False if the table must grow first."""
+    rows, header, fresh = table.rows, signed(table.headers[cell]), table.used[0]
+    count = rows[header, _COUNT]
+    if count < rows[header, _CAPACITY]:
+        return True
+    capacity = 2 * count + 1
+    if fresh + 1 + capacity > len(rows):
+        return False
+    for row in range(count + 1):
+        _copy_row(rows, header + row, fresh + row)
+    rows[fresh, _CAPACITY], table.headers[cell] = capacity, fresh
+    table.used[0] += 1 + capacity
+    return True
+
+
+@inline
+def _stay(route: Route, time: int) -> int:
+    """The last moment of the visit that begins at `time`."""
+    while time < len(route) and route[time] == WAIT:
+        time += 1
+    return time if time < len(route) else FOREVER
+
+
+@kernel
+def _want(table: Timetable, cell: int, time: int) -> bool:
+    if not _make_room(table, cell):
+        return False
+    table.rows[table.headers[cell], _WANTED_FROM] = time
+    return True
+
+
+@kernel
+def _book(
+    table: Timetable, agent: int, route: Route, cell: int, time: int
+) -> tuple[int, int, bool]:
+    """Book a slice of the route. Returns where and when to go on, and whether room ran out."""
+    for _ in range(SLICE // 16):
+        if not _make_room(table, cell):
+            return cell, time, True
+        row, end = visits_from(table, cell, time)
+        for later in range(end, row, -1):
+            _copy_row(table.rows, later - 1, later)
+        last = _stay(route, time)
+        table.rows[row, BEGIN], table.rows[row, END], table.rows[row, AGENT] = time, last, agent
+        table.rows[table.headers[cell], _COUNT] += 1
+        if last == FOREVER:
+            return cell, FOREVER, False
+        cell, time = cell + offset(table.floor, route[last]), last + 1
+    return cell, time, False
+
+
+@kernel
+def _cancel(table: Timetable, route: Route, cell: int, time: int) -> tuple[int, int]:
+    for _ in range(SLICE // 16):
+        row, end = visits_from(table, cell, time)
+        last = table.rows[row, END]
+        for later in range(row + 1, end):
+            _copy_row(table.rows, later, later - 1)
+        table.rows[table.headers[cell], _COUNT] -= 1
+        if last == FOREVER:
+            return cell, FOREVER
+        cell, time = cell + offset(table.floor, route[last]), last + 1
+    return cell, time
+
+
+def _doubled(table: Timetable, budget: Budget) -> Work[Timetable]:
+    return table._replace(rows=(yield from budget.grown(table.rows, 2 * len(table.rows))))
+
+
+def want(table: Timetable, cell: int, time: int, budget: Budget) -> Work[Timetable]:
+    """Ask other agents to keep off `cell` from `time` on, where that costs them nothing."""
+    while not _want(table, cell, time):
+        table = yield from _doubled(table, budget)
+    return table
+
+
+def book(table: Timetable, agent: int, start: int, route: Route, budget: Budget) -> Work[Timetable]:
+    cell, time = start, 0
+    while time != FOREVER:
+        before = time
+        cell, time, is_full = _book(table, agent, route, cell, time)
+        if is_full:
+            table = yield from _doubled(table, budget)
+        yield 8 * (min(time, len(route)) - before)
+    return table
+
+
+def cancel(table: Timetable, start: int, route: Route) -> Work[None]:
+    cell, time = start, 0
+    while time != FOREVER:
+        before = time
+        cell, time = _cancel(table, route, cell, time)
+        yield 8 * (min(time, len(route)) - before)

@@ -1,0 +1,59 @@
+"""From a problem to its solution: the cache, the search for its mode, and the replay."""
+
+import time
+
+from lockstep.body import solve_body
+from lockstep.budget import Budget, Watcher
+from lockstep.cache import Cache
+from lockstep.errors import EngineFault
+from lockstep.ghost import solve_ghosts
+from lockstep.problem import GhostProblem, Problem, Request
+from lockstep.settings import MEGABYTE, Settings
+from lockstep.solution import Outcome, Solution, solution_of
+from lockstep.verify import first_violation
+
+
+class Solver:
+    def __init__(self, settings: Settings, cache: Cache | None = None) -> None:
+        self.settings = settings
+        self._cache = cache
+
+    def solve(self, request: Request, watcher: Watcher | None = None) -> Solution:
+        limit_ms = self.settings.time_limit(request.time_limit_ms)
+        if outcome := self._recall(request):
+            return solution_of(request.problem, outcome, cached=True)
+        outcome = self._search(request, limit_ms, watcher)
+        if self._cache and outcome.proven:
+            self._cache.put(request, outcome)
+        return solution_of(request.problem, outcome, cached=False)
+
+    def _recall(self, request: Request) -> Outcome | None:
+        outcome = self._cache.get(request) if self._cache else None
+        return outcome if outcome and not _flaw(request.problem, outcome) else None
+
+    def _search(self, request: Request, limit_ms: float, watcher: Watcher | None) -> Outcome:
+        began = time.perf_counter()
+        problem = request.problem
+        budget = Budget(limit_ms / 1000, self.settings.solve_memory_mb * MEGABYTE, watcher)
+        if isinstance(problem, GhostProblem):
+            outcome = solve_ghosts(problem, request.algorithm, budget)
+        else:
+            outcome = solve_body(problem, budget)
+        outcome = outcome._replace(solve_ms=round(1000 * (time.perf_counter() - began), 3))
+        if flaw := _flaw(problem, outcome):
+            raise EngineFault(f"{outcome.algorithm} made {flaw} for map {problem.map_hash}")
+        return outcome
+
+
+def _flaw(problem: Problem, outcome: Outcome) -> str | None:
+    """What is wrong with the outcome's plan, in words that are safe to log."""
+    if outcome.moves is None:
+        return None
+    steps = len(outcome.moves[0])
+    if list(map(len, outcome.moves)) != [steps] * len(problem.movers):
+        return "a plan of the wrong shape"
+    if outcome.lower_bound is None or steps < outcome.lower_bound:
+        return "a plan shorter than its lower bound"
+    if violation := first_violation(problem, outcome.moves):
+        return f"an illegal plan ({violation.kind} in step {violation.step})"
+    return None
