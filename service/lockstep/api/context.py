@@ -1,0 +1,9 @@
+"""What a route may ask of the running service."""
+
+from flask import current_app
+
+from lockstep.solve import Solver
+
+
+def current_solver() -> Solver:
+    return current_app.extensions["solver"]

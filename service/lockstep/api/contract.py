@@ -1,0 +1,73 @@
+"""The OpenAPI contract, generated from the schemas and the routes."""
+
+import inspect
+import json
+from typing import Any
+
+from flask import Flask
+from flask_smorest import Api
+from marshmallow import Schema
+
+from lockstep.api.errors import MEDIA_TYPE
+from lockstep.schemas.error import ErrorReportSchema
+from lockstep.settings import Settings
+from lockstep.version import __version__
+
+_DESCRIPTION = """Finds the fewest steps to move things across a grid, and says whether that is proven.
+
+A cell is `{"row": 0, "col": 0}`, zero-based from the top left. A field that does not apply is left
+out of a reply; in a request, null means absent. Unknown fields are refused."""
+
+_ERRORS = {
+    400: ("BadRequest", "The JSON, or the HTTP around it, is broken."),
+    404: ("NotFound", "There is no such mode."),
+    413: ("TooLarge", "The request has too many bytes."),
+    415: ("WrongContentType", "The content type is not JSON."),
+    422: ("InvalidInput", "The input is wrong, or over a limit."),
+    500: ("InternalError", "Lockstep failed."),
+}
+
+
+def operation(name: str, *statuses: int) -> dict[str, Any]:
+    """The documentation of a route: its operation id, and the errors that it can give."""
+    return {"operationId": name, "responses": {status: _ERRORS[status][0] for status in statuses}}
+
+
+def json_operation(name: str) -> dict[str, Any]:
+    return operation(name, 400, 413, 415, 422, 500)
+
+
+class Contract(Api):  # type: ignore[misc]
+    DEFAULT_ERROR_RESPONSE_NAME = None
+
+    def __init__(self, app: Flask, settings: Settings) -> None:
+        self._settings = settings
+        app.config.update(
+            API_TITLE="Lockstep",
+            API_VERSION=__version__,
+            OPENAPI_VERSION="3.0.3",
+            ETAG_DISABLED=True,
+        )
+        super().__init__(app, spec_kwargs={"info": {"description": _DESCRIPTION}})
+        converter = self.ma_plugin.converter
+        converter.attribute_functions.append(self._limits_of)
+        plain = converter.schema2jsonschema
+        converter.schema2jsonschema = lambda schema: _described(schema, plain(schema))
+
+    def _register_responses(self) -> None:
+        content = {MEDIA_TYPE: {"schema": ErrorReportSchema}}
+        for name, description in _ERRORS.values():
+            body = {"description": description, "content": content}
+            self.spec.components.response(name, body, lazy=True)
+
+    def _limits_of(self, field: Any, **_: Any) -> dict[str, int]:
+        if limit := getattr(field, "limit", None):
+            return {"maxItems": getattr(self._settings, limit)}
+        return {"maximum": self._settings.max_time_ms} if field.name == "time_limit_ms" else {}
+
+    def text(self) -> str:
+        return json.dumps(self.spec.to_dict(), indent=2) + "\n"
+
+
+def _described(schema: Schema, document: dict[str, Any]) -> dict[str, Any]:
+    return {"description": inspect.getdoc(schema), **document}

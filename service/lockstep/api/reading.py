@@ -1,0 +1,45 @@
+"""How request bodies are read. webargs alone would misreport several faults, or fail on them."""
+
+from typing import Any
+
+import flask_smorest
+from flask import request
+from gunicorn.http.errors import ParseException
+from marshmallow import Schema
+from webargs.flaskparser import FlaskParser
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
+
+from lockstep.api.context import current_solver
+from lockstep.formats.strict_json import read_json
+from lockstep.schemas.base import load
+from lockstep.settings import MEGABYTE
+
+
+def read_body() -> bytes:
+    """The body, whether its length was declared or it came in chunks."""
+    most_mb = current_solver().settings.max_request_mb
+    most, declared = most_mb * MEGABYTE, request.content_length
+    too_large = f"the request is over the limit of {most_mb:,} MB"
+    if declared and declared > most:
+        raise RequestEntityTooLarge(too_large)
+    try:
+        body = request.stream.read(declared or most + 1)
+    except (OSError, ParseException):
+        raise BadRequest("the request's body broke off, or its chunks are malformed") from None
+    if len(body) > most:
+        raise RequestEntityTooLarge(too_large)
+    if declared and len(body) < declared:
+        raise BadRequest(f"the body ended after {len(body):,} of {declared:,} bytes")
+    return body
+
+
+class _StrictParser(FlaskParser):
+    def parse(self, argmap: Schema, **_: Any) -> Any:  # type: ignore[override]
+        if not request.is_json:
+            raise UnsupportedMediaType("send JSON, with the header Content-Type: application/json")
+        limits = current_solver().settings
+        return load(argmap, read_json(read_body(), limits), limits)
+
+
+class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
+    ARGUMENTS_PARSER = _StrictParser()

@@ -1,0 +1,33 @@
+"""Routes that search."""
+
+from typing import Any
+
+from flask import Response
+
+from lockstep.api.context import current_solver
+from lockstep.api.contract import json_operation, operation
+from lockstep.api.reading import Blueprint, read_body
+from lockstep.formats.text import decode
+from lockstep.judge import judge
+from lockstep.problem import Mode, Request
+from lockstep.schemas.problem import ProblemSchema
+from lockstep.schemas.solution import SolutionSchema, reply_of
+
+blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find the fewest steps.")
+
+
+@blueprint.post("/solve")
+@blueprint.doc(**json_operation("solve"))
+@blueprint.arguments(ProblemSchema())
+@blueprint.response(200, SolutionSchema, description="The answer, whatever its status.")
+def solve_problem(asked: Request) -> dict[str, Any]:
+    """Find the fewest steps for one map."""
+    return reply_of(current_solver().solve(asked), asked.include_cells)
+
+
+@blueprint.post("/judge/<any(ghost, body):mode>")
+@blueprint.doc(**operation("judge", 400, 404, 413, 422, 500))
+def judge_contest(mode: Mode) -> Response:
+    """Answer a contest input, one line per case."""
+    answers = judge(decode(read_body()), mode, current_solver())
+    return Response("".join(answers), mimetype="text/plain")

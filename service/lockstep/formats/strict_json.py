@@ -1,0 +1,59 @@
+"""JSON with no surprises: no repeated key, no NaN, and no document that is costly to hold."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+import orjson
+
+from lockstep.errors import InvalidJson, OverLimit, quoted
+from lockstep.formats.text import encoding_of
+from lockstep.settings import MEGABYTE, Settings
+
+_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_BYTES_PER_CONTAINER = 17  # no valid request is denser than a list of {"row":0,"col":0}
+
+
+def read_json(data: bytes, limits: Settings) -> Any:
+    data = _as_utf8(data).rstrip(b"\x1a \t\r\n")
+    _check_containers(data, limits.max_request_mb * MEGABYTE // _BYTES_PER_CONTAINER)
+    try:
+        document = orjson.loads(data)
+        rewritten = orjson.dumps(document)
+    except orjson.JSONDecodeError as error:
+        cause = error.msg if data else "there is no text"
+        raise InvalidJson(
+            f"broken JSON at line {error.lineno}, column {error.colno}: {cause}"
+        ) from None
+    except orjson.JSONEncodeError:
+        raise InvalidJson("the JSON is nested too deeply") from None
+    # A repeated key loses a colon on the way through. Only then is the slow parser worth its time.
+    if rewritten.count(b":") != data.count(b":") or b"\\u003a" in data or b"\\u003A" in data:
+        json.loads(data, object_pairs_hook=_refuse_repeats, parse_int=len)
+    return document
+
+
+def _as_utf8(data: bytes) -> bytes:
+    encoding = encoding_of(data)
+    try:
+        return data if encoding == "utf-8" else data.decode(encoding).encode()
+    except UnicodeError:
+        raise InvalidJson(f"the JSON is cut short, or is not valid {encoding}") from None
+
+
+def _check_containers(data: bytes, most: int) -> None:
+    def containers(text: bytes) -> int:
+        return text.count(b"{") + text.count(b"[")
+
+    if len(data) <= most or containers(data) <= most:
+        return
+    has_few_strings = data.count(b'"') < most  # else there is no time to leave them out
+    if not has_few_strings or containers(_STRING.sub(b"", data)) > most:
+        raise OverLimit(f"the JSON is over the limit of {most:,} objects and lists")
+
+
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
+    if len(dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InvalidJson(f"the key {quoted(key)} is repeated in one object")

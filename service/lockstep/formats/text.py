@@ -1,0 +1,115 @@
+"""Text files as people really save them: any usual encoding, any line ending."""
+
+import codecs
+import re
+
+from lockstep.errors import InvalidFile
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_BLANKS = re.compile(r"[ \t\n]*")
+_NO_BREAK_SPACES = "\u00a0\u2007\u202f"
+
+
+def encoding_of(data: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return encoding
+    if len(data) >= 2 and data[:2].count(0) == 1:  # every format opens with an ASCII character
+        return "utf-16-le" if data[0] else "utf-16-be"
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    encoding = encoding_of(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        if encoding == "utf-8":
+            return data.decode("cp1252", "replace")
+        line = data[: error.start].decode(encoding, "ignore").count("\n") + 1
+        raise InvalidFile(
+            f"line {line}: the file is cut short, or is not valid {encoding}"
+        ) from None
+
+
+def clean(text: str) -> str:
+    """The text with plain newlines and spaces, and no mark at either end."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1a" in text[-3:]:
+        text = text.rstrip("\n").removesuffix("\x1a")
+    for space in _NO_BREAK_SPACES:
+        text = text.replace(space, " ")
+    return text
+
+
+def whole_number(word: str) -> int | None:
+    """The value of a run of ASCII digits, with a minus sign or not."""
+    digits = word.removeprefix("-")
+    return int(word) if digits.isascii() and digits.isdigit() and len(digits) <= 100 else None
+
+
+class Lines:
+    """Reads a text line by line, and knows the number of the line that it read last."""
+
+    def __init__(self, text: str) -> None:
+        self._text = clean(text)
+        self._position = 0
+        self.number = 0
+
+    def take(self) -> str | None:
+        """The next line, or None at the end."""
+        if self._position >= len(self._text):
+            return None
+        end = self._text.find("\n", self._position)
+        line = self._text[self._position : end if end >= 0 else None]
+        self._position += len(line) + 1
+        self.number += 1
+        return line
+
+    def take_filled(self) -> str | None:
+        """The next line that is not blank, stripped; or None at the end."""
+        blanks = _BLANKS.match(self._text, self._position)
+        assert blanks
+        self.number += self._text.count("\n", self._position, blanks.end())
+        self._position = max(self._position, blanks.end())
+        line = self.take()
+        return line and line.rstrip(" \t")
+
+    def take_rows(self, rows: int, cols: int) -> list[str]:
+        """The rows of a map. Spaces and tabs after a full row are dropped."""
+        grid: list[str] = []
+        while len(grid) < rows:
+            line = self.take()
+            if line is None:
+                raise self.error(
+                    f"the file is cut short: the map has {len(grid):,} of {rows:,} rows"
+                )
+            if len(line) != cols:
+                line = self._fitted(line, cols, grid)
+            grid.append(line)
+        return grid
+
+    def _fitted(self, line: str, cols: int, above: list[str]) -> str:
+        if len(line) > cols:
+            if not line[cols:].strip(" \t"):
+                return line[:cols]
+            width = len(line.rstrip(" \t"))
+            raise self.error(f"this row has {width:,} cells, longer than the header's {cols:,}")
+        cause = f"this row has {len(line):,} cells, shorter than the header's {cols:,}"
+        if self._position > len(self._text):
+            cause += "; the file may be cut short"
+        elif " " in line.strip() and not any("  " in row for row in [*above, line]):
+            cause += (
+                "; it seems that a web page collapsed the runs of spaces in this map:"
+                " copy it from the page's source or from a plain text file"
+            )
+        raise self.error(cause)
+
+    def error(self, cause: str, number: int | None = None) -> InvalidFile:
+        return InvalidFile(f"line {max(1, number or self.number)}: {cause}")

@@ -1,0 +1,1 @@
+"""The JSON that Lockstep reads and writes. The OpenAPI contract is generated from it."""

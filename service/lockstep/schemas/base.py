@@ -1,0 +1,165 @@
+"""marshmallow, made strict and quick to refuse."""
+
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from difflib import get_close_matches
+from itertools import islice
+from typing import Any, ClassVar
+
+from marshmallow import Schema, ValidationError, fields, missing, validate
+
+from lockstep.errors import MAX_FAULTS, Fault, InvalidField, OverLimit, quoted
+from lockstep.settings import Settings
+
+active_limits: ContextVar[Settings] = ContextVar("limits")
+_PRESENCE = {"required": "is missing", "null": "is missing"}
+_LARGEST_INTEGER = 2**31 - 1
+
+
+def load(schema: Schema, document: Any, limits: Settings) -> Any:
+    """What the schema makes of a document. Raises InputError."""
+    token = active_limits.set(limits)
+    try:
+        return schema.load(document)
+    except ValidationError as error:
+        faults = list(islice(_faults(error.messages, []), MAX_FAULTS))
+        raise InvalidField(faults[0].detail, faults=faults) from None
+    finally:
+        active_limits.reset(token)
+
+
+def _faults(messages: Any, path: list[str | int]) -> Iterator[Fault]:
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            is_whole = key == "_schema" and not isinstance(inner[0], _Unknown)
+            yield from _faults(inner, path if is_whole else [*path, key])
+        return
+    steps = [str(step)[:100].replace("~", "~0").replace("/", "~1") for step in path]
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(
+        "."
+    )
+    subject = quoted(name, 60) if isinstance(messages[0], _Unknown) else name or "the document"
+    yield Fault("".join(f"/{step}" for step in steps), f"{subject} {messages[0]}")
+
+
+class _Unknown(str):
+    """The message for a field that a schema does not have."""
+
+
+class Strict(Schema):
+    """Refuses unknown fields by name, reads null as absent, and leaves None out of replies."""
+
+    error_messages: ClassVar = {"type": "must be an object"}  # type: ignore[misc]
+
+    def _deserialize(self, data: Any, *, error_store: Any, **options: Any) -> Any:  # type: ignore[override]
+        if isinstance(data, dict):
+            unknown = (key for key in data if key not in self.load_fields)
+            for key in islice(unknown, MAX_FAULTS):
+                error_store.errors[key] = [self._unknown(key)]
+            data = {key: data[key] for key in self.load_fields if data.get(key) is not None}
+        return super()._deserialize(data, error_store=error_store, **options)
+
+    def _unknown(self, key: str) -> _Unknown:
+        close = get_close_matches(key[:40], list(self.load_fields), n=1)
+        hint = f"did you mean {close[0]}?" if close else f"expected {', '.join(self.load_fields)}"
+        return _Unknown(f"is an unknown field: {hint}")
+
+    def _serialize(self, obj: Any, *, many: bool = False) -> Any:
+        if many:
+            return [self._serialize(item) for item in obj]
+        read = obj.get if isinstance(obj, dict) else lambda name: getattr(obj, name, None)
+        return {
+            name: field._serialize(value, name, obj)
+            for name, field in self.dump_fields.items()
+            if (value := read(name)) is not None and value is not missing
+        }
+
+
+def about(
+    description: str, *, required: bool = True, nullable: bool = True, **more: Any
+) -> dict[str, Any]:
+    """The options that all our fields share. An optional field of a request may be null."""
+    return {
+        "required": required,
+        "allow_none": nullable and not required,
+        "metadata": {"description": description, **more},
+    }
+
+
+def if_it_applies(description: str, **more: Any) -> dict[str, Any]:
+    """The options of a reply's field that is left out where it does not apply."""
+    return about(description, required=False, nullable=False, **more)
+
+
+class Text(fields.String):
+    default_error_messages: ClassVar = {**_PRESENCE, "invalid": "must be text"}  # type: ignore[misc]
+
+
+class Choice(Text):
+    def __init__(self, choices: tuple[str, ...], **options: Any) -> None:
+        check = validate.OneOf(choices, error="must be one of: {choices}")
+        super().__init__(validate=check, **options)
+
+
+class Whole(fields.Integer):
+    default_error_messages: ClassVar = {**_PRESENCE, "invalid": "must be a whole number"}  # type: ignore[misc]
+
+    def __init__(self, least: int, **options: Any) -> None:
+        check = validate.Range(least, _LARGEST_INTEGER, error="must be from {min} to {max}")
+        super().__init__(strict=True, validate=check, **options)
+
+
+class Flag(fields.Boolean):
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> bool:
+        if not isinstance(value, bool):
+            raise ValidationError("must be true or false")
+        return value
+
+
+class Part(fields.Nested):
+    default_error_messages: ClassVar = _PRESENCE  # type: ignore[misc]
+
+
+class Items(fields.List[Any]):
+    """A list whose length is checked before its items, and that stops after a few faults.
+
+    `limit` names the setting that bounds it. `shortcut` reads a whole list at once, or returns
+    None to have each item checked in turn: marshmallow takes 17 µs for each nested object.
+    """
+
+    default_error_messages: ClassVar = _PRESENCE  # type: ignore[misc]
+
+    def __init__(
+        self,
+        item: fields.Field[Any],
+        *,
+        limit: str | None = None,
+        shortcut: Callable[[list[Any]], list[Any] | None] = lambda _: None,
+        **options: Any,
+    ) -> None:
+        super().__init__(item, **options)
+        self.limit, self._shortcut = limit, shortcut
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> list[Any]:
+        if not isinstance(value, list):
+            raise ValidationError("must be a list")
+        if self.limit and len(value) > (most := getattr(active_limits.get(), self.limit)):
+            detail = f"{attr} has {len(value):,} items, over the limit of {most:,}"
+            raise OverLimit(detail, f"/{attr}")
+        items: list[Any] = []
+        faults: dict[int, Any] = {}
+        for first in range(0, len(value), 1000):
+            chunk = value[first : first + 1000]
+            if (read := self._shortcut(chunk)) is not None:
+                items += read
+                continue
+            for index, item in enumerate(chunk, first):
+                try:
+                    items.append(self.inner.deserialize(item))
+                except ValidationError as error:
+                    faults[index] = error.messages
+                    if len(faults) == MAX_FAULTS:
+                        raise ValidationError(faults) from None  # type: ignore[arg-type]
+        if faults:
+            raise ValidationError(faults)  # type: ignore[arg-type]
+        return items

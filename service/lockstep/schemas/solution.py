@@ -1,0 +1,81 @@
+"""A solution as JSON."""
+
+from typing import Any, get_args
+
+from marshmallow import fields
+
+from lockstep.errors import OverLimit
+from lockstep.problem import Mode
+from lockstep.schemas.base import Choice, Strict, about, if_it_applies
+from lockstep.schemas.problem import CellSchema
+from lockstep.solution import Solution, Status
+
+MAX_REPLY_CELLS = 1_000_000
+
+
+class AgentPathSchema(Strict):
+    """The moves of one agent, or of the body's first cell in reading order."""
+
+    id = fields.String(**about("The agent's id, or `body`."))
+    start = fields.Nested(CellSchema, **about("Where the path begins."))
+    moves = fields.String(**about("One of `U`, `D`, `L`, `R` or `W` (wait) per step."))
+    cells = fields.List(
+        fields.Nested(CellSchema),
+        **if_it_applies("With `include_cells`: the start, then the cell after each step."),
+    )
+
+
+class StatsSchema(Strict):
+    """What the solve cost. A cached reply repeats the first solve's figures."""
+
+    algorithm = fields.String(**about("The search that gave the answer. New names may come."))
+    expanded = fields.Integer(**about("Search states expanded.", format="int64"))
+    solve_ms = fields.Float(**about("From validated problem to finished plan.", format="double"))
+
+
+class SolutionSchema(Strict):
+    """The answer, and whether it is proven."""
+
+    mode = Choice(get_args(Mode), **about("The problem's mode."))
+    status = Choice(
+        get_args(Status),
+        **about(
+            "`optimal`: proven fewest steps. `feasible`: a legal plan, not proven shortest."
+            " `unsolvable`: proven to have no plan. `unknown`: a limit came before any plan."
+        ),
+    )
+    steps = fields.Integer(**if_it_applies("The length of the plan, if there is one."))
+    lower_bound = fields.Integer(**if_it_applies("No plan has fewer steps. Absent if unsolvable."))
+    paths = fields.List(
+        fields.Nested(AgentPathSchema),
+        **if_it_applies("The plan, in the order of `agents` or of the alphabet."),
+    )
+    reason = fields.String(
+        **if_it_applies(
+            "Why the status is not `optimal`: `time_limit`, `memory_limit`, `unreachable` or"
+            " `blocked`. New codes may come."
+        )
+    )
+    detail = fields.String(**if_it_applies("The reason, as a sentence."))
+    map_hash = fields.String(**about("The SHA-256 of the problem's meaning."))
+    cached = fields.Boolean(**about("Whether an earlier solve supplied this answer."))
+    stats = fields.Nested(StatsSchema, **about("What the solve cost."))
+
+
+def cell_count(solution: Solution) -> int:
+    return sum(len(path.moves) + 1 for path in solution.paths or ())
+
+
+def reply_of(
+    solution: Solution, include_cells: bool, room: int = MAX_REPLY_CELLS
+) -> dict[str, Any]:
+    """What SolutionSchema should dump. `room` is how many cells the reply may still hold."""
+    if include_cells and (cells := cell_count(solution)) > room:
+        detail = f"{cells:,} cells would take the reply over the limit of {MAX_REPLY_CELLS:,}"
+        raise OverLimit(
+            f"{detail}: leave include_cells out, and follow the moves", "/include_cells"
+        )
+    paths = solution.paths
+    if include_cells or paths is None:
+        return vars(solution)
+    return vars(solution) | {"paths": [vars(path) for path in paths]}
