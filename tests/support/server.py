@@ -1,0 +1,108 @@
+"""Real processes on loopback, for tests and benchmarks."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import requests
+
+ROOT = Path(__file__).parents[2]
+LOCKSTEP = str(Path(sys.executable).with_name("lockstep"))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting after {seconds} s"
+        time.sleep(0.02)
+    return result
+
+
+class Process:
+    """A program that listens on `port` for the length of a `with` block."""
+
+    def __init__(self, command, port, environment=None):
+        self.port, self.url = port, f"http://127.0.0.1:{port}"
+        self._log = tempfile.NamedTemporaryFile("a", suffix=".log")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            command,
+            env=os.environ | (environment or {}),
+            stdout=self._log,
+            stderr=self._log,
+            cwd=ROOT,
+            start_new_session=True,
+        )
+
+    def __enter__(self):
+        try:
+            wait_until(self.is_ready, seconds=180)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self._log.close()
+
+    def kill(self):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def is_ready(self):
+        assert self.process.poll() is None, self.log
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    @property
+    def log(self):
+        return Path(self._log.name).read_text()
+
+    @property
+    def workers(self):
+        pid = self.process.pid
+        return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+    def get(self, path, **options):
+        return requests.get(self.url + path, **{"timeout": 90} | options)
+
+    def post(self, path, **options):
+        return requests.post(self.url + path, **{"timeout": 90} | options)
+
+
+class Server(Process):
+    """`lockstep serve`. Keyword arguments are settings; the cache is off unless one names it."""
+
+    def __init__(self, workers=1, program=LOCKSTEP, environment=None, **settings):
+        port = free_port()
+        named = {f"LOCKSTEP_{name.upper()}": str(value) for name, value in settings.items()}
+        command = [program, "serve", "--bind", f"127.0.0.1:{port}", "--workers", str(workers)]
+        super().__init__(
+            command, port, {"LOCKSTEP_CACHE_URL": "none"} | named | (environment or {})
+        )
+
+    def is_ready(self):
+        return super().is_ready() and self.get("/readyz").ok
+
+    def solve(self, problem, **options):
+        reply = self.post("/v1/solve", json=problem, **options)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+
+def megabytes(pid, field):
+    """A figure from the process's status, such as VmRSS (now) or VmHWM (peak)."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) / 1024 for line in lines if line.startswith(field))

@@ -1,0 +1,30 @@
+"""The service in this process, through its HTTP interface."""
+
+from functools import cache
+
+from lockstep.api import create_app
+from lockstep.settings import Settings
+from tests.reference.replay import replay
+
+
+@cache
+def client_with(**settings):
+    return create_app(Settings(**{"cache_url": "none"} | settings)).test_client()
+
+
+def solve(problem, client=None, **fields):
+    """The solution. Any plan in it has been replayed by the reference tool."""
+    reply = (client or client_with()).post("/v1/solve", json=problem | fields)
+    assert reply.status_code == 200, reply.text
+    if "paths" in reply.json:
+        replay(problem, reply.json)
+    return reply.json
+
+
+def refusal(reply, status=422):
+    """The error report, once its form has been checked."""
+    assert (reply.status_code, reply.content_type) == (status, "application/problem+json")
+    assert set(reply.json) == {"title", "status", "detail", "code", "errors"}
+    assert reply.json["status"] == status
+    assert len(reply.json["errors"]) <= 20
+    return reply.json
