@@ -153,7 +153,7 @@ class BodyProblem:
         return _digest(self.mode, [self.walls, self.body, self.targets])
 
 
-def _span(flags: Mask) -> tuple[int, int]:
+def _span(flags: Mask | np.bool_) -> tuple[int, int]:
     text = flags.tobytes()
     return text.index(1), text.rindex(1) + 1
 

@@ -16,7 +16,7 @@ from lockstep.solve import Solver
 
 class _QuickJson(DefaultJSONProvider):
     def response(self, *args: Any, **kwargs: Any) -> Response:
-        text = orjson.dumps(*args, option=orjson.OPT_APPEND_NEWLINE)
+        text = orjson.dumps(args[0], option=orjson.OPT_APPEND_NEWLINE)
         return Response(text, content_type="application/json")
 
 

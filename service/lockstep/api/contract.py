@@ -13,7 +13,8 @@ from lockstep.schemas.error import ErrorReportSchema
 from lockstep.settings import Settings
 from lockstep.version import __version__
 
-_DESCRIPTION = """Finds the fewest steps to move things across a grid, and says whether that is proven.
+_DESCRIPTION = """\
+Finds the fewest steps to move things across a grid, and says whether that is proven.
 
 A cell is `{"row": 0, "col": 0}`, zero-based from the top left. A field that does not apply is left
 out of a reply; in a request, null means absent. Unknown fields are refused."""

@@ -39,8 +39,10 @@ def _places(problem: BodyProblem, budget: Budget) -> Work[U8Table]:
     """What the top left corner of the body's box finds at each place, inside a blocked border."""
     shape = problem.body[problem.box]
     rows, cols = np.subtract(problem.walls.shape, shape.shape) + 1
-    places = budget.zeros((int(rows) + 2, int(cols) + 1), np.uint8)
-    inside = places[1:-1, :-1]
+    # On a width near a power of two, a slanting frontier would crowd into a few cache sets.
+    width = int(cols) + 1 if cols < 1024 else int(cols + 64) // 128 * 128 + 64
+    places = budget.zeros((int(rows) + 2, width), np.uint8)
+    inside = places[1:-1, :cols]
     touching = yield from overlaps(problem.targets, shape, budget)
     np.add(touching[:rows, :cols].view(np.uint8), FREE, out=inside)  # TARGET is FREE + 1
     del touching

@@ -6,6 +6,7 @@ from lockstep.budget import SLICE, Budget, LimitReached, OutOfMemory, Work
 from lockstep.ghost.choose import search
 from lockstep.ghost.corridor import check_order
 from lockstep.ghost.floor import LETTERS, floor_of
+from lockstep.ghost.joint.pocket import solve_in_one_call
 from lockstep.ghost.regions import Region, Tally, Unsolvable, split
 from lockstep.problem import Algorithm, GhostProblem
 from lockstep.solution import Outcome, Reason
@@ -16,6 +17,8 @@ _BYTES_PER_MOVE = 2  # a plan's text, and the copy that is replayed
 
 
 def solve_ghosts(problem: GhostProblem, algorithm: Algorithm, budget: Budget) -> Outcome:
+    if algorithm == "auto" and (outcome := solve_in_one_call(problem, budget)):
+        return outcome
     tally = Tally("astar" if algorithm == "auto" else algorithm)
     tally.prove(max(abs(a.row - b.row) + abs(a.col - b.col) for _, a, b in problem.agents))
     regions: list[Region] = []

@@ -23,7 +23,7 @@ def check_order(region: Region, budget: Budget) -> Work[None]:
     goals = along[region.goals[in_line]].astype(np.int64)
     if is_ring:  # a ring can turn, so count from the first agent's goal
         goals = (goals - goals[0]) % region.size
-    for place in (np.diff(goals) < 0).nonzero()[0]:
+    for place in (np.diff(goals) < 0).nonzero()[0].tolist():
         places = [0, place, place + 1] if is_ring else [place, place + 1]
         raise Unsolvable("blocked", region.agents[in_line[places]])
 

@@ -55,7 +55,7 @@ def manhattan(floor: Floor, cell: int, other: int) -> int:
 
 
 @kernel
-def _open_exits(walls: Flags, exits: U8, first: int, end: int) -> None:
+def open_exits(walls: Flags, exits: U8, first: int, end: int) -> None:
     rows, cols = walls.shape
     row, col = divmod(first, cols)
     for cell in range(first, end):
@@ -73,7 +73,7 @@ def _open_exits(walls: Flags, exits: U8, first: int, end: int) -> None:
 def floor_of(walls: Mask, budget: Budget) -> Work[Floor]:
     exits = budget.zeros(walls.size, np.uint8)
     for part in slices(walls.size):
-        _open_exits(walls, exits, part.start, part.stop)
+        open_exits(walls, exits, part.start, part.stop)
         yield (part.stop - part.start) // 3
     return Floor(exits, walls.shape[1])
 

@@ -1,4 +1,4 @@
-"""Walls split a map into regions. Agents of different regions never meet, so each is solved alone."""
+"""Walls split a map into regions. Their agents never meet, so each region is solved alone."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ def _has_junction(floor: Floor, cells: U32) -> Work[bool]:
 
 
 def _crop(region: Region, cells: U32, budget: Budget) -> Work[None]:
-    """Cut the floor down to the region's box, so that its tables are no larger than they need be."""
+    """Cut the floor down to the region's box, so that its tables are small."""
     width = region.floor.cols
     top, bottom, left, right = len(region.floor.exits), 0, width, 0
     for part in slices(len(cells)):

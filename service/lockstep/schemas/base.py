@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
-from marshmallow import Schema, ValidationError, fields, missing, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
 from lockstep.errors import MAX_FAULTS, Fault, InvalidField, OverLimit, quoted
 from lockstep.settings import Settings
 
 active_limits: ContextVar[Settings] = ContextVar("limits")
-_PRESENCE = {"required": "is missing", "null": "is missing"}
+_PRESENCE: dict[str, Any] = {"required": "is missing", "null": "is missing"}
 _LARGEST_INTEGER = 2**31 - 1
 
 
@@ -49,9 +50,9 @@ class _Unknown(str):
 class Strict(Schema):
     """Refuses unknown fields by name, reads null as absent, and leaves None out of replies."""
 
-    error_messages: ClassVar = {"type": "must be an object"}  # type: ignore[misc]
+    error_messages = {"type": "must be an object"}
 
-    def _deserialize(self, data: Any, *, error_store: Any, **options: Any) -> Any:  # type: ignore[override]
+    def _deserialize(self, data: Any, *, error_store: Any, **options: Any) -> Any:
         if isinstance(data, dict):
             unknown = (key for key in data if key not in self.load_fields)
             for key in islice(unknown, MAX_FAULTS):
@@ -67,11 +68,11 @@ class Strict(Schema):
     def _serialize(self, obj: Any, *, many: bool = False) -> Any:
         if many:
             return [self._serialize(item) for item in obj]
-        read = obj.get if isinstance(obj, dict) else lambda name: getattr(obj, name, None)
+        read = obj.get if isinstance(obj, dict) else partial(getattr, obj)
         return {
             name: field._serialize(value, name, obj)
             for name, field in self.dump_fields.items()
-            if (value := read(name)) is not None and value is not missing
+            if (value := read(name, None)) is not None
         }
 
 
@@ -92,7 +93,7 @@ def if_it_applies(description: str, **more: Any) -> dict[str, Any]:
 
 
 class Text(fields.String):
-    default_error_messages: ClassVar = {**_PRESENCE, "invalid": "must be text"}  # type: ignore[misc]
+    default_error_messages = {**_PRESENCE, "invalid": "must be text"}
 
 
 class Choice(Text):
@@ -102,7 +103,7 @@ class Choice(Text):
 
 
 class Whole(fields.Integer):
-    default_error_messages: ClassVar = {**_PRESENCE, "invalid": "must be a whole number"}  # type: ignore[misc]
+    default_error_messages = {**_PRESENCE, "invalid": "must be a whole number"}
 
     def __init__(self, least: int, **options: Any) -> None:
         check = validate.Range(least, _LARGEST_INTEGER, error="must be from {min} to {max}")
@@ -117,7 +118,7 @@ class Flag(fields.Boolean):
 
 
 class Part(fields.Nested):
-    default_error_messages: ClassVar = _PRESENCE  # type: ignore[misc]
+    default_error_messages = _PRESENCE
 
 
 class Items(fields.List[Any]):
@@ -127,7 +128,7 @@ class Items(fields.List[Any]):
     None to have each item checked in turn: marshmallow takes 17 µs for each nested object.
     """
 
-    default_error_messages: ClassVar = _PRESENCE  # type: ignore[misc]
+    default_error_messages = _PRESENCE
 
     def __init__(
         self,
@@ -159,7 +160,7 @@ class Items(fields.List[Any]):
                 except ValidationError as error:
                     faults[index] = error.messages
                     if len(faults) == MAX_FAULTS:
-                        raise ValidationError(faults) from None  # type: ignore[arg-type]
+                        raise ValidationError(faults) from None
         if faults:
-            raise ValidationError(faults)  # type: ignore[arg-type]
+            raise ValidationError(faults)
         return items

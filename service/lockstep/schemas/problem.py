@@ -98,9 +98,9 @@ class ProblemSchema(Strict):
         limit="max_cells",
         shortcut=_plain_rows,
         **about(
-            "Rows of equal length. `#` or `@` is a wall; `.` or a space is floor. Ghost mode: `a`-`z`"
-            " are starts and `A`-`Z` their goals. Body mode, in either case: `O` is an obstacle, `D`"
-            " the body and `Q` a target."
+            "Rows of equal length. `#` or `@` is a wall; `.` or a space is floor. Ghost mode:"
+            " `a`-`z` are starts and `A`-`Z` their goals. Body mode, in either case: `O` is an"
+            " obstacle, `D` the body and `Q` a target."
         ),
     )
     agents = Items(

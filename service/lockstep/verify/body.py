@@ -4,7 +4,7 @@ After a move, only the cells on the body's leading edge stand on new ground. The
 with the walls 32 at a time, and each place is checked once however often the body returns.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -105,7 +105,12 @@ def replay_body(problem: BodyProblem, moves: str) -> Work[Violation | None]:
 
     box = slice(top, top + height), slice(left, left + width)
     if rule == _OFF_MAP:
-        side = {"U": np.s_[:1], "D": np.s_[-1:], "L": np.s_[:, :1], "R": np.s_[:, -1:]}
+        side: dict[str, Any] = {
+            "U": np.s_[:1],
+            "D": np.s_[-1:],
+            "L": np.s_[:, :1],
+            "R": np.s_[:, -1:],
+        }
         rim = np.zeros_like(shape)
         rim[side[moves[step - 1]]] = True
         cell = _first(shape & rim, top, left)

@@ -32,15 +32,15 @@ from lockstep.kernels.heap import Heap, doubled, new_heap, pop, push
 _COST_SHIFT = 32
 _TIE_MASK = (1 << _COST_SHIFT) - 1
 _STUCK = -1
-_NO_PAIRS = np.zeros((0, 0), np.uint16)
+NO_PAIRS = np.zeros((0, 0), np.uint16)
 
 
-class _Estimates(NamedTuple):
+class Estimates(NamedTuple):
     singles: U32Table
     pairs: U16Table
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     states: States
     queue: Heap
     stepper: Stepper
@@ -48,12 +48,17 @@ class _Search(NamedTuple):
     """The state being expanded, and its cost."""
 
 
+def new_search(root: U32, budget: Budget) -> Search:
+    stepper = new_stepper(len(root))
+    return Search(new_states(root, budget), new_heap(2048, budget), stepper, np.zeros(2, np.int64))
+
+
 class _TooSlow(Exception):
     pass
 
 
 @inline
-def _key(estimates: _Estimates, state: U32, depth: int) -> int:
+def _key(estimates: Estimates, state: U32, depth: int) -> int:
     """The state's cost, then a tie-break that is zero only at the goal; or _STUCK."""
     longest = total = pair = 0
     for agent in range(len(state)):
@@ -70,15 +75,15 @@ def _key(estimates: _Estimates, state: U32, depth: int) -> int:
 
 
 @kernel
-def _seed(search: _Search, estimates: _Estimates) -> None:
+def seed(search: Search, estimates: Estimates) -> None:
     key = _key(estimates, search.states.places[0], 0)
     if key != _STUCK:
         push(search.queue, key, 0)
 
 
 @kernel
-def _advance(
-    graph: Graph, search: _Search, estimates: _Estimates, ticks: int
+def advance(
+    graph: Graph, search: Search, estimates: Estimates, ticks: int
 ) -> tuple[bool, int, int]:
     """Returns whether the current state is the goal, the states expanded, and the ticks left."""
     states, queue, stepper, current = search
@@ -123,37 +128,32 @@ def astar(board: Board, starts: I64, goals: I64, tally: Tally, budget: Budget) -
     pairs_help = len(root) > 2 and nodes <= MAX_NODES and 8 * entries < budget.spare_bytes
     try:
         patience = entries // 2 if pairs_help else None  # a part of what the tables would cost
-        return (
-            yield from _run(board, root, _Estimates(singles, _NO_PAIRS), patience, tally, budget)
-        )
+        return (yield from _run(board, root, Estimates(singles, NO_PAIRS), patience, tally, budget))
     except _TooSlow:
         pass
     pairs = yield from pair_depths(board.graph, ends, budget)
-    return (yield from _run(board, root, _Estimates(singles, pairs), None, tally, budget))
+    return (yield from _run(board, root, Estimates(singles, pairs), None, tally, budget))
 
 
 def _run(
     board: Board,
     root: U32,
-    estimates: _Estimates,
+    estimates: Estimates,
     patience: int | None,
     tally: Tally,
     budget: Budget,
 ) -> Work[Plan | None]:
-    stepper = new_stepper(len(root), len(board.cell_of), budget)
-    search = _Search(
-        new_states(root, budget), new_heap(2048, budget), stepper, np.zeros(2, np.int64)
-    )
-    _seed(search, estimates)
+    search = new_search(root, budget)
+    seed(search, estimates)
     spent = 0
-    while search.queue.size[0] or stepper.agent[0] >= 0:
+    while search.queue.size[0] or search.stepper.agent[0] >= 0:
         if patience is not None and spent >= patience:
             raise _TooSlow
         if search.queue.size[0] == len(search.queue.keys):
             search = search._replace(queue=(yield from doubled(search.queue, budget)))
-        search = search._replace(states=(yield from with_room(search.states, budget)))
+        search = search._replace(states=(yield from with_room(search.states, 1, budget)))
         ticks = SLICE if patience is None else min(SLICE, patience - spent)
-        at_goal, expanded, left = _advance(board.graph, search, estimates, ticks)
+        at_goal, expanded, left = advance(board.graph, search, estimates, ticks)
         number, cost = search.current.tolist()
         tally.expanded += expanded
         tally.prove(cost)

@@ -4,12 +4,14 @@ A legal step is legal backwards too, so both ends search alike. Each side finish
 either begins the next, so the first state that both have met lies on a shortest plan.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from lockstep.budget import SLICE, Budget, Work
 from lockstep.ghost.floor import Plan
+from lockstep.ghost.joint import flat
 from lockstep.ghost.joint.graph import Board, Graph, plan_of
 from lockstep.ghost.joint.states import (
     ABSENT,
@@ -21,50 +23,31 @@ from lockstep.ghost.joint.states import (
     trail_to,
     with_room,
 )
-from lockstep.ghost.joint.steps import (
-    Stepper,
-    begin,
-    mark_seen,
-    new_stepper,
-    next_step,
-    pack,
-    skips_repeats,
-    was_seen,
-)
+from lockstep.ghost.joint.steps import Stepper, begin, new_stepper, next_step
 from lockstep.ghost.regions import Tally
-from lockstep.kernels import I64, U32, kernel
+from lockstep.kernels import I64, U8, kernel
 
 
 @dataclass
 class _Side:
     states: States
     stepper: Stepper
+    table: U8 | None
+    bits: int
+    """Where this side's bits lie in the flat table, which both sides share."""
     expanded: int = 0
     layers: int = 0
 
     @property
     def frontier(self) -> int:
-        return int(self.states.count[0]) - self.expanded
-
-
-@kernel
-def _mark_root(stepper: Stepper, root: U32) -> None:
-    if skips_repeats(stepper):
-        mark_seen(stepper, len(root) - 1, pack(stepper, root))
+        return int(self.states.size[0]) - self.expanded
 
 
 @kernel
 def _expand(
-    graph: Graph,
-    states: States,
-    stepper: Stepper,
-    far: States,
-    far_stepper: Stepper,
-    head: int,
-    end: int,
+    graph: Graph, states: States, stepper: Stepper, far: States, head: int, end: int
 ) -> tuple[int, int, int]:
-    """Expand states from `head` up to `end`. Returns the new head, the far side's number for the
-    newest state if it has met it too, and the ticks spent."""
+    """As `flat.expand`, for any number of agents, with a hash table."""
     ticks, state = SLICE, stepper.there
     while ticks > 0 and not is_full(states):
         if stepper.agent[0] < 0:
@@ -72,27 +55,25 @@ def _expand(
                 break
             begin(stepper, states.places[head])
             head += 1
-        found, ticks = next_step(graph, stepper, ticks)
-        if not found:
-            continue
-        if not skips_repeats(stepper):
-            ticks -= 4 + len(state)
-            if find(states, state) != ABSENT:
-                continue
-        add(states, state, head - 1)
-        may_meet = not skips_repeats(far_stepper) or was_seen(
-            far_stepper, len(state) - 1, pack(far_stepper, state)
-        )
-        meeting = find(far, state) if may_meet else ABSENT
-        if meeting != ABSENT:
-            return head, meeting, SLICE - ticks
+        found, ticks = next_step(graph, stepper, ticks - 4 - len(state))
+        if found and find(states, state) == ABSENT:
+            add(states, state, head - 1)
+            meeting = find(far, state)
+            if meeting != ABSENT:
+                return head, meeting, SLICE - ticks
     return head, ABSENT, SLICE - ticks
 
 
-def _side_from(root: U32, graph: Graph, budget: Budget) -> _Side:
-    stepper = new_stepper(len(root), len(graph.options), budget, skip_repeats=True)
-    _mark_root(stepper, root)
-    return _Side(new_states(root, budget, hashed=not stepper.seen.size), stepper)
+def _sides(board: Board, starts: I64, goals: I64, budget: Budget) -> Iterator[_Side]:
+    nodes = len(board.cell_of)
+    table = budget.zeros(nodes**3, np.uint8) if flat.fits(len(starts), nodes, budget) else None
+    for side, ends in ((flat.FORWARD, starts), (flat.BACKWARD, goals)):
+        root = board.node_of[ends]
+        if table is not None:
+            table.reshape(nodes, nodes, nodes)[tuple(root)] = flat.REACHED << side
+        yield _Side(
+            new_states(root, budget, hashed=table is None), new_stepper(len(root)), table, side
+        )
 
 
 def bfs(
@@ -101,9 +82,7 @@ def bfs(
     """A shortest plan, or None if there is none."""
     if np.array_equal(starts, goals):
         return np.zeros((len(starts), 0), np.uint8)
-    forward, backward = (
-        _side_from(board.node_of[ends], board.graph, budget) for ends in (starts, goals)
-    )
+    forward, backward = _sides(board, starts, goals, budget)
     meeting = ABSENT
     while meeting == ABSENT:
         tally.prove(forward.layers + backward.layers + 1)
@@ -114,7 +93,7 @@ def bfs(
         meeting = yield from _expand_layer(board.graph, near, far, tally, budget)
 
     halves = [
-        (yield from trail_to(near.states, int(near.states.count[0]) - 1, budget)),
+        (yield from trail_to(near.states, int(near.states.size[0]) - 1, budget)),
         (yield from trail_to(far.states, meeting, budget)),
     ]
     outward, homeward = reversed(halves) if turn_back else halves
@@ -124,12 +103,19 @@ def bfs(
 
 
 def _expand_layer(graph: Graph, near: _Side, far: _Side, tally: Tally, budget: Budget) -> Work[int]:
-    end, meeting = int(near.states.count[0]), ABSENT
+    end, meeting = int(near.states.size[0]), ABSENT
     while meeting == ABSENT and (near.expanded < end or near.stepper.agent[0] >= 0):
-        near.states = yield from with_room(near.states, budget)
-        head, meeting, ticks = _expand(
-            graph, near.states, near.stepper, far.states, far.stepper, near.expanded, end
+        near.states = yield from with_room(
+            near.states, 1 if near.table is None else flat.MOST_STEPS, budget
         )
+        if near.table is not None:
+            head, meeting, ticks = flat.expand(
+                graph, near.states, far.states, near.table, near.bits, near.expanded, end
+            )
+        else:
+            head, meeting, ticks = _expand(
+                graph, near.states, near.stepper, far.states, near.expanded, end
+            )
         tally.expanded += head - near.expanded
         near.expanded = head
         yield ticks

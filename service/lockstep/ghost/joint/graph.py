@@ -26,7 +26,7 @@ class Board(NamedTuple):
 
 
 @kernel
-def _link(board: Board, first: int, end: int) -> None:
+def link(board: Board, first: int, end: int) -> None:
     for node in range(first, end):
         cell, count = board.cell_of[node], 0
         for move in range(5):
@@ -44,13 +44,13 @@ def board_of(region: Region, budget: Budget) -> Work[Board]:
     graph = Graph(budget.zeros((region.size, 5), np.uint32), budget.zeros(region.size, np.uint8))
     board = Board(graph, region.floor, cell_of, node_of)
     for part in slices(region.size):
-        _link(board, part.start, part.stop)
+        link(board, part.start, part.stop)
         yield 2 * (part.stop - part.start)
     return board
 
 
 @kernel
-def _measure(graph: Graph, depths: U32, queue: U32, head: int, tail: int) -> tuple[int, int]:
+def measure(graph: Graph, depths: U32, queue: U32, head: int, tail: int) -> tuple[int, int]:
     stop = head + SLICE
     while head < min(tail, stop):
         node = queue[head]
@@ -72,13 +72,13 @@ def depths_to(graph: Graph, goals: U32, budget: Budget) -> Work[U32Table]:
         row[goal], queue[0] = 1, goal
         head, tail = 0, 1
         while head < tail:
-            head, tail = _measure(graph, row, queue, head, tail)
+            head, tail = measure(graph, row, queue, head, tail)
             yield min(nodes, SLICE)
     return depths
 
 
 @kernel
-def _spell(board: Board, trail: U32Table, plan: Plan, first: int, end: int) -> None:
+def spell(board: Board, trail: U32Table, plan: Plan, first: int, end: int) -> None:
     for step in range(first, end):
         for agent in range(len(plan)):
             here, there = board.cell_of[trail[step, agent]], board.cell_of[trail[step + 1, agent]]
@@ -89,6 +89,6 @@ def plan_of(board: Board, trail: U32Table, budget: Budget) -> Work[Plan]:
     """The moves that lead through a trail of joint states."""
     plan = budget.zeros((trail.shape[1], len(trail) - 1), np.uint8)
     for part in slices(plan.shape[1], max(1, SLICE // len(plan))):
-        _spell(board, trail, plan, part.start, part.stop)
+        spell(board, trail, plan, part.start, part.stop)
         yield len(plan) * (part.stop - part.start)
     return plan

@@ -18,7 +18,7 @@ class States(NamedTuple):
     depths: I32
     slots: I32
     """A hash table of state numbers plus one. Empty if the caller knows repeats by other means."""
-    count: Counter
+    size: Counter
 
 
 @inline
@@ -47,7 +47,7 @@ def find(states: States, state: U32) -> int:
     """The number of `state`, or ABSENT. Without a hash table this looks at every state."""
     if len(states.slots):
         return states.slots[slot_of(states, state)] - 1
-    number = states.count[0] - 1
+    number = states.size[0] - 1
     while number != ABSENT and not same(states.places[number], state):
         number -= 1
     return number
@@ -55,8 +55,8 @@ def find(states: States, state: U32) -> int:
 
 @inline
 def add(states: States, state: U32, parent: int) -> int:
-    number = states.count[0]
-    states.count[0] += 1
+    number = states.size[0]
+    states.size[0] += 1
     for agent in range(len(state)):
         states.places[number, agent] = state[agent]
     states.parents[number] = parent
@@ -68,11 +68,11 @@ def add(states: States, state: U32, parent: int) -> int:
 
 @inline
 def is_full(states: States) -> bool:
-    return states.count[0] == len(states.parents)
+    return states.size[0] == len(states.parents)
 
 
 @kernel
-def _index(states: States, first: int, end: int) -> None:
+def reindex(states: States, first: int, end: int) -> None:
     for number in range(first, end):
         states.slots[slot_of(states, states.places[number])] = number + 1
 
@@ -84,29 +84,30 @@ def new_states(root: U32, budget: Budget, hashed: bool = True) -> States:
     parents, depths = np.zeros((2, capacity), np.int32)
     states = States(places, parents, depths, np.zeros(2 * capacity * hashed, np.int32), counter(1))
     if hashed:
-        _index(states, 0, 1)
+        reindex(states, 0, 1)
     return states
 
 
-def with_room(states: States, budget: Budget) -> Work[States]:
-    """The same states, with room for one more at least."""
-    count = int(states.count[0])
-    if count < len(states.parents):
+def with_room(states: States, room: int, budget: Budget) -> Work[States]:
+    """The same states, with room for `room` more."""
+    count = int(states.size[0])
+    if count + room <= len(states.parents):
         return states
-    places = yield from budget.grown(states.places, 2 * count)
-    parents = yield from budget.grown(states.parents, 2 * count)
-    depths = yield from budget.grown(states.depths, 2 * count)
-    slots = budget.zeros(2 * len(states.slots), np.int32)
-    larger = States(places, parents, depths, slots, states.count)
+    capacity = 1 << (count + room).bit_length()
+    places = yield from budget.grown(states.places, capacity)
+    parents = yield from budget.grown(states.parents, capacity)
+    depths = yield from budget.grown(states.depths, capacity)
+    slots = budget.zeros(2 * capacity if len(states.slots) else 0, np.int32)
+    larger = States(places, parents, depths, slots, states.size)
     cost = 4 + places.shape[1] // 4
     for part in slices(count if len(slots) else 0, max(1, SLICE // cost)):
-        _index(larger, part.start, part.stop)
+        reindex(larger, part.start, part.stop)
         yield cost * (part.stop - part.start)
     return larger
 
 
 @kernel
-def _copy_ancestors(states: States, number: int, trail: U32Table) -> int:
+def copy_ancestors(states: States, number: int, trail: U32Table) -> int:
     for step in range(len(trail) - 1, -1, -1):
         for agent in range(trail.shape[1]):
             trail[step, agent] = states.places[number, agent]
@@ -119,6 +120,6 @@ def trail_to(states: States, number: int, budget: Budget) -> Work[U32Table]:
     agents = states.places.shape[1]
     trail = budget.zeros((int(states.depths[number]) + 1, agents), np.uint32)
     for part in reversed(list(slices(len(trail), max(1, SLICE // agents)))):
-        number = _copy_ancestors(states, number, trail[part])
+        number = copy_ancestors(states, number, trail[part])
         yield trail[part].size
     return trail

@@ -44,7 +44,7 @@ class Trip(NamedTuple):
 class Search(NamedTuple):
     nodes: I32Table
     """Per node: its cell, the gap's span, who ends the gap, and how the search came here."""
-    count: Counter
+    size: Counter
     newest: U32
     """Per cell, its newest node. Never cleared: a stale entry fails the check in `_newest_at`."""
     queue: Heap
@@ -64,7 +64,7 @@ def enlarged(search: Search, budget: Budget) -> Work[Search]:
 @inline
 def _newest_at(search: Search, cell: int) -> int:
     node = signed(search.newest[cell])
-    return node if node < search.count[0] and search.nodes[node, _CELL] == cell else _NOBODY
+    return node if node < search.size[0] and search.nodes[node, _CELL] == cell else _NOBODY
 
 
 @inline
@@ -89,8 +89,8 @@ def _add(search: Search, fields: tuple[int, int, int, int, int, int, int], goal_
         if nodes[rival, _LEAVE_BY] == leave_by and nodes[rival, _ARRIVE] <= arrive:
             return ticks
         rival, ticks = nodes[rival, _SIBLING], ticks + 1
-    number = search.newest[cell] = search.count[0]
-    search.count[0] += 1
+    number = search.newest[cell] = search.size[0]
+    search.size[0] += 1
     node = nodes[number]
     node[_CELL], node[_ARRIVE], node[_LEAVE_BY], node[_CHASER] = cell, arrive, leave_by, chaser
     node[_PARENT], node[_SIBLING], node[_LEFT], node[_PENALTY] = parent, sibling, left, penalty
@@ -102,7 +102,7 @@ def _add(search: Search, fields: tuple[int, int, int, int, int, int, int], goal_
 @kernel
 def begin(search: Search, table: Timetable, trip: Trip, distance: int) -> int:
     """Queue the start. Returns the time from which the goal stays free."""
-    search.count[0] = search.queue.size[0] = goal_free = 0
+    search.size[0] = search.queue.size[0] = goal_free = 0
     first, end = visits_from(table, trip.goal, 0)
     for row in range(first, end):
         if search.ranks[table.rows[row, AGENT]] >= trip.rank:
@@ -140,7 +140,7 @@ def advance(
                 row, leave_by, chaser = _next_obstacle(table, search.ranks, trip.rank, row, end)
                 swaps = arrive == must_leave and leaver == node[_CHASER]
                 if arrive <= leave_by and not swaps:
-                    if search.count[0] == len(search.nodes) - 1:
+                    if search.size[0] == len(search.nodes) - 1:
                         push(search.queue, key, parent)
                         return _NEEDS_ROOM, ticks
                     trespass = neighbour != trip.goal and arrive >= wanted_from(table, neighbour)

@@ -1,4 +1,4 @@
-"""Who stands on each cell, and when. Booked routes never collide, so a cell's visits never overlap."""
+"""Who stands on each cell, and when. Booked routes never collide, so visits never overlap."""
 
 from typing import NamedTuple
 

@@ -1,0 +1,168 @@
+"""A* for contest-size problems, from walls to tidy plan in one kernel call.
+
+These take tens of microseconds to search, and the general path would spend five times that in
+Python. Whatever is not plain (a cut-off goal, a search that drags on) is left to that path.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.budget import Budget
+from lockstep.ghost.floor import LETTERS, Floor, Plan, open_exits, spread
+from lockstep.ghost.joint.astar import NO_PAIRS, Estimates, Search, advance, new_search, seed
+from lockstep.ghost.joint.graph import Board, Graph, link, measure, spell
+from lockstep.ghost.joint.states import copy_ancestors, reindex
+from lockstep.kernels import U32, Flags, I64Table, U16Table, U32Table, inline, kernel, signed
+from lockstep.problem import GhostProblem
+from lockstep.solution import Outcome
+
+MAX_CELLS = 256
+MAX_AGENTS = 3
+_MAX_STEPS = 255
+_PATIENCE = 30_000
+_TAKEN = 0x7FFF
+_LETTERS = np.frombuffer(LETTERS, np.uint8)
+
+
+class _Desk(NamedTuple):
+    """Working space that one solve after another reuses."""
+
+    board: Board
+    search: Search
+    estimates: Estimates
+    queue: U32
+    trail: U32Table
+    costs: U16Table
+    """(steps + 1, nodes): the fewest moves that bring one agent home from each time and place."""
+    plan: Plan
+
+
+_spare_desks: dict[int, list[_Desk]] = {agents: [] for agents in range(1, MAX_AGENTS + 1)}
+
+
+def _new_desk(agents: int, budget: Budget) -> _Desk:
+    cell_of, node_of, queue = np.zeros((3, MAX_CELLS), np.uint32)
+    graph = Graph(np.zeros((MAX_CELLS, 5), np.uint32), np.zeros(MAX_CELLS, np.uint8))
+    return _Desk(
+        Board(graph, Floor(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
+        new_search(np.zeros(agents, np.uint32), budget),
+        Estimates(np.zeros((agents, MAX_CELLS), np.uint32), NO_PAIRS),
+        queue,
+        np.zeros((_MAX_STEPS + 1, agents), np.uint32),
+        np.zeros((_MAX_STEPS + 1, MAX_CELLS), np.uint16),
+        np.zeros((agents, _MAX_STEPS), np.uint8),
+    )
+
+
+@inline
+def _lay_out(board: Board, walls: Flags, ends: I64Table) -> int:
+    """Number the first agent's region. Returns its size, or zero if any end lies outside it."""
+    board.floor.exits.fill(0)
+    board.node_of.fill(0)
+    open_exits(walls, board.floor.exits, 0, walls.size)
+    board.node_of[ends[0, 0]], board.cell_of[0] = 1, ends[0, 0]
+    _, nodes = spread(board.floor, board.node_of, board.cell_of, 0, 1, 0, MAX_CELLS)
+    for agent in range(ends.shape[1]):
+        if not (board.node_of[ends[0, agent]] and board.node_of[ends[1, agent]]):
+            return 0
+    for node in range(nodes):
+        board.node_of[board.cell_of[node]] = node
+    link(board, 0, nodes)
+    return nodes
+
+
+@inline
+def _swaps(trail: U32Table, step: int, agent: int, node: int, target: int) -> bool:
+    swaps = False
+    for other in range(trail.shape[1]):
+        swaps |= other != agent and trail[step, other] == target and trail[step + 1, other] == node
+    return swaps
+
+
+@inline
+def _best_step(desk: _Desk, step: int, agent: int, node: int) -> tuple[int, int]:
+    """The cheapest way on from `node`, and its cost. Of equal ways, a move beats a wait."""
+    graph = desk.board.graph
+    best, least = signed(node), signed(desk.costs[step + 1, node])
+    for option in range(1, graph.option_count[node]):
+        target = signed(graph.options[node, option])
+        cost = desk.costs[step + 1, target] + 1
+        if cost <= least and not _swaps(desk.trail, step, agent, node, target):
+            best, least = target, cost
+    return best, least
+
+
+@inline
+def _tidy(desk: _Desk, agent: int, nodes: int, steps: int) -> None:
+    """Give the agent the route of fewest moves that keeps clear of the others."""
+    trail, costs, depths = desk.trail, desk.costs, desk.estimates.singles[agent]
+    costs[steps].fill(_TAKEN)
+    costs[steps, trail[steps, agent]] = 0
+    for step in range(steps - 1, 0, -1):
+        for node in range(nodes):
+            in_time = depths[node] <= steps - step + 1
+            costs[step, node] = _best_step(desk, step, agent, node)[1] if in_time else _TAKEN
+        for other in range(trail.shape[1]):
+            if other != agent:
+                costs[step, trail[step, other]] = _TAKEN
+    for step in range(steps):
+        trail[step + 1, agent] = _best_step(desk, step, agent, signed(trail[step, agent]))[0]
+
+
+@inline
+def _is_direct(desk: _Desk, agent: int, steps: int) -> bool:
+    depths, direct = desk.estimates.singles[agent], True
+    for step in range(steps + 1):
+        direct &= depths[desk.trail[step, agent]] == max(depths[desk.trail[0, agent]] - step, 1)
+    return direct
+
+
+@kernel
+def _solve(desk: _Desk, walls: Flags, ends: I64Table) -> tuple[int, int]:
+    """Write the plan's letters to the desk. Returns its steps, or -1; and the states expanded."""
+    search, agents = desk.search, ends.shape[1]
+    floor = Floor(desk.board.floor.exits, walls.shape[1])
+    board = Board(desk.board.graph, floor, desk.board.cell_of, desk.board.node_of)
+    nodes = _lay_out(board, walls, ends)
+    if nodes == 0:
+        return -1, 0
+    for agent in range(agents):
+        depths, goal = desk.estimates.singles[agent], board.node_of[ends[1, agent]]
+        depths.fill(0)
+        depths[goal], desk.queue[0] = 1, goal
+        measure(board.graph, depths, desk.queue, 0, 1)
+        search.states.places[0, agent] = board.node_of[ends[0, agent]]
+    search.states.slots.fill(0)
+    search.states.size[0], search.queue.size[0], search.stepper.agent[0] = 1, 0, -1
+    reindex(search.states, 0, 1)
+    seed(search, desk.estimates)
+    at_goal, expanded, _ = advance(board.graph, search, desk.estimates, _PATIENCE)
+    steps = search.current[1]
+    if not at_goal or steps > _MAX_STEPS:
+        return -1, expanded
+
+    copy_ancestors(search.states, search.current[0], desk.trail[: steps + 1])
+    for turn in range(2 * agents - 1):  # an agent may find a better way once the others have
+        if not _is_direct(desk, turn % agents, steps):
+            _tidy(desk, turn % agents, nodes, steps)
+    spell(board, desk.trail, desk.plan, 0, steps)
+    for agent in range(agents):
+        for step in range(steps):
+            desk.plan[agent, step] = _LETTERS[desk.plan[agent, step]]
+    return steps, expanded
+
+
+def solve_in_one_call(problem: GhostProblem, budget: Budget) -> Outcome | None:
+    """The optimal plan, if the problem is small and plain enough."""
+    agents = len(problem.agents)
+    if agents > MAX_AGENTS or problem.walls.size > MAX_CELLS:
+        return None
+    try:
+        desk = _spare_desks[agents].pop()
+    except IndexError:
+        desk = _new_desk(agents, budget)
+    steps, expanded = _solve(desk, problem.walls, problem.ends)
+    moves = [desk.plan[agent, :steps].tobytes() for agent in range(agents)]
+    _spare_desks[agents].append(desk)
+    return Outcome("astar", expanded, steps, list(map(bytes.decode, moves))) if steps >= 0 else None
