@@ -4,7 +4,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test lint bench openapi lock
+.PHONY: install run test lint bench bench-crowds openapi lock
 
 install: .venv/.dev
 
@@ -22,6 +22,10 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.contest
+
+bench-crowds: install
+	$(BIN)/python -m benchmarks.crowds $(or $(DATA),$(error give the Moving AI files as DATA=folder)) \
+		$(if $(PLOT),--plot $(PLOT))
 
 openapi: install
 	$(BIN)/lockstep openapi > openapi/openapi.json

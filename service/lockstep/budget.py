@@ -7,7 +7,8 @@ long as the budget lasts. Searches never read the clock, so one problem always g
 import math
 import time
 import weakref
-from collections.abc import Generator, Iterator
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +22,9 @@ Work = Generator[int, None, Result]
 
 SLICE = 200_000
 """The ticks after which a kernel returns to Python."""
+
+IDLE = SLICE
+"""What a search yields to pass its turn."""
 
 _COPY_BYTES = 4 << 20
 _TRACKED_BYTES = 1 << 16
@@ -71,6 +75,10 @@ class Budget:
         finally:
             work.close()
 
+    def portion(self, fraction: float) -> "Budget":
+        """A part of the spare memory, for a search that would otherwise starve the others."""
+        return _Portion(self, int(fraction * self.spare_bytes))
+
     @property
     def spare_bytes(self) -> int:
         return self._capacity - self._held
@@ -101,6 +109,56 @@ class Budget:
             larger[part] = array[part]
             yield array[part].nbytes // 32
         return larger
+
+
+class _Portion(Budget):
+    def __init__(self, whole: Budget, capacity: int) -> None:
+        super().__init__(0, 0)
+        self._whole, self._capacity = whole, capacity
+
+    def take(self, size: int) -> None:
+        if size > self.spare_bytes:
+            raise OutOfMemory
+        self._whole.take(size)
+        self._held += size
+
+    def give_back(self, size: int) -> None:
+        self._whole.give_back(size)
+        self._held -= size
+
+
+def in_turns(works: Sequence[Work[None]], turn: int = SLICE) -> Work[None]:
+    """Run the works by turns, with equal ticks for each. One that runs out of memory drops out,
+    and that is raised once the others have ended."""
+    if len(works) == 1:
+        return (yield from works[0])
+    line, starved = deque((work, 0) for work in works), False
+    while line:
+        work, spent = line.popleft()
+        try:
+            while spent < turn:
+                ticks = next(work)
+                spent += ticks
+                yield ticks
+            line.append((work, spent - turn))
+        except StopIteration:
+            pass
+        except OutOfMemory:
+            starved = True
+    if starved:
+        raise OutOfMemory
+
+
+def at_most(ticks: int, work: Work[Result]) -> Work[Result | None]:
+    """The work's result, or None if it has not ended after so many ticks."""
+    try:
+        while ticks > 0:
+            spent = next(work)
+            ticks -= spent
+            yield spent
+    except StopIteration as end:
+        return end.value
+    return None
 
 
 def slices(length: int, size: int = SLICE) -> Iterator[slice]:

@@ -1,8 +1,6 @@
 """Ghost mode: agents that move at once."""
 
-from collections import deque
-
-from lockstep.budget import SLICE, Budget, LimitReached, OutOfMemory, Work
+from lockstep.budget import SLICE, Budget, LimitReached, Work, in_turns
 from lockstep.ghost.choose import search
 from lockstep.ghost.corridor import check_order
 from lockstep.ghost.floor import LETTERS, floor_of
@@ -46,21 +44,7 @@ def _solve_regions(
         yield from check_order(region, budget)
 
     # Regions take turns, so that a hard one cannot hide the proof that another is unsolvable.
-    searches = deque(search(region, algorithm, budget) for region in regions)
-    starved = False
-    while searches:
-        current, spent = searches.popleft(), 0
-        try:
-            for ticks in current:
-                yield ticks
-                spent += ticks
-                if spent > _TURN:
-                    searches.append(current)
-                    break
-        except OutOfMemory:
-            starved = True
-    if starved:
-        raise OutOfMemory
+    yield from in_turns([search(region, algorithm, budget) for region in regions], _TURN)
 
 
 def _spell(regions: list[Region], agents: int, budget: Budget) -> list[str] | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lockstep.budget import Budget, Work
-from lockstep.ghost.floor import DEGREE, OPPOSITE, UP, Floor, depths_from
+from lockstep.ghost.floor import DEGREE, depths_from, neighbours_of, without
 from lockstep.ghost.regions import Region, Unsolvable
 
 
@@ -15,8 +15,8 @@ def check_order(region: Region, budget: Budget) -> Work[None]:
     _, cells = yield from depths_from(floor, int(region.starts[0]), budget)
     end = int(cells[-1])
     is_ring = DEGREE[floor.exits[end]] == 2
-    if is_ring:
-        floor = _cut_beside(floor, end, budget)
+    if is_ring:  # open it: the cell taken out keeps a depth of zero, and so comes before `end`
+        floor = without(floor, neighbours_of(floor, end)[:1], budget)
     along, _ = yield from depths_from(floor, end, budget)
 
     in_line = np.argsort(along[region.starts])
@@ -26,15 +26,3 @@ def check_order(region: Region, budget: Budget) -> Work[None]:
     for place in (np.diff(goals) < 0).nonzero()[0].tolist():
         places = [0, place, place + 1] if is_ring else [place, place + 1]
         raise Unsolvable("blocked", region.agents[in_line[places]])
-
-
-def _cut_beside(floor: Floor, cell: int, budget: Budget) -> Floor:
-    """A ring made into a corridor that ends at `cell`."""
-    exits = budget.zeros(len(floor.exits), np.uint8)
-    exits[:] = floor.exits
-    for move, change in enumerate((-floor.cols, floor.cols, -1, 1), UP):
-        if exits[cell] >> move & 1:
-            exits[cell] ^= 1 << move
-            exits[cell + change] ^= 1 << int(OPPOSITE[move])
-            break
-    return Floor(exits, floor.cols)

@@ -3,6 +3,7 @@
 A cell is row × cols + col. A route is one move per step, and a plan is one route per agent.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ DEGREE = np.array([(exits >> 1).bit_count() for exits in range(32)], np.uint8)
 
 Route = U8
 Plan = U8Table
+
+
+def trimmed(route: Route) -> Route:
+    """The route without its final rest."""
+    return route[: len(route.tobytes().rstrip(b"\0"))]
 
 
 class Floor(NamedTuple):
@@ -76,6 +82,23 @@ def floor_of(walls: Mask, budget: Budget) -> Work[Floor]:
         open_exits(walls, exits, part.start, part.stop)
         yield (part.stop - part.start) // 3
     return Floor(exits, walls.shape[1])
+
+
+def neighbours_of(floor: Floor, cell: int) -> list[int]:
+    changes = enumerate((-floor.cols, floor.cols, -1, 1), UP)
+    return [cell + change for move, change in changes if floor.exits[cell] >> move & 1]
+
+
+def without(floor: Floor, cells: Iterable[int], budget: Budget) -> Floor:
+    """A copy in which nothing leads into or out of these cells."""
+    exits = budget.zeros(len(floor.exits), np.uint8)
+    exits[:] = floor.exits
+    for cell in cells:
+        exits[cell] = 0
+        for move, change in enumerate((floor.cols, -floor.cols, 1, -1), UP):
+            if floor.exits[cell] >> int(OPPOSITE[move]) & 1:
+                exits[cell + change] &= 0xFF ^ 1 << move
+    return Floor(exits, floor.cols)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Walls split a map into regions. Their agents never meet, so each region is solved alone."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -45,10 +45,16 @@ class Region:
     goals: I64
     tally: Tally
     plan: Plan | None = None
+    distances: dict[int, int] = field(default_factory=dict)
+    """The steps that each agent would need alone, as far as they are known."""
 
     def offer(self, plan: Plan, algorithm: str) -> None:
         if self.plan is None or plan.shape[1] < self.plan.shape[1]:
             self.plan, self.tally.algorithm = plan, algorithm
+
+    @property
+    def steps(self) -> int | None:
+        return None if self.plan is None else self.plan.shape[1]
 
     @property
     def settled(self) -> bool:

@@ -14,6 +14,7 @@ from lockstep.ghost.floor import DOWN, LEFT, RIGHT, UP, Floor, manhattan, offset
 from lockstep.kernels import I64, U32, inline, kernel, signed, unsigned
 
 _START, _GOAL, _SETTLED, _SCANNED, _STACKED = range(5)
+NO_WAY = -1
 _EXACT_CELLS = 1 << 20
 """On a larger floor, one exact answer could cost a flood of millions of cells."""
 
@@ -42,7 +43,7 @@ def _search(guide: Guide, wanted: int, most: int) -> int:
     count, scanned, stacked = state[_SETTLED], state[_SCANNED], state[_STACKED]
     start_row, start_col = divmod(state[_START], floor.cols)
     ticks = 0
-    while depths[wanted] == 0 and ticks < most:
+    while depths[wanted] == 0 and ticks < most and (stacked or scanned < count):
         ticks += 1
         if stacked:
             stacked -= 1
@@ -92,19 +93,12 @@ def _restart(guide: Guide, start: int, goal: int) -> bool:
 
 
 def aim(guide: Guide, start: int, goal: int) -> Work[int]:
-    """Turn the guide to one agent, and return that agent's distance."""
+    """Turn the guide to one agent, and return that agent's distance, or NO_WAY."""
     while not _restart(guide, start, goal):
         yield SLICE
-    while not guide.depths[start]:
-        yield _search(guide, start, SLICE)
+    while ticks := _search(guide, start, SLICE):
+        yield 300 + ticks
     return int(guide.depths[start]) - 1
-
-
-def distances_of(guide: Guide, starts: I64, goals: I64) -> Work[list[int]]:
-    distances = []
-    for start, goal in zip(starts.tolist(), goals.tolist(), strict=True):
-        distances.append((yield from aim(guide, start, goal)))
-    return distances
 
 
 @inline

@@ -15,7 +15,7 @@ from lockstep.ghost.routing.intervals import (
     new_search,
     route_to,
 )
-from lockstep.ghost.routing.timetable import book, cancel, new_timetable, want
+from lockstep.ghost.routing.timetable import NOBODY, book, cancel, new_timetable, next_clash, want
 
 
 class Router:
@@ -27,7 +27,7 @@ class Router:
         self.guide = new_guide(region.floor, region.size, budget)
         self.table = new_timetable(region.floor, budget)
         self.search = new_search(len(region.floor.exits), len(self.starts), budget)
-        self._distances: dict[int, int] = {}
+        self._distances = region.distances
         self._aimed_at: int | None = None
 
     def distance(self, agent: int) -> Work[int]:
@@ -57,6 +57,18 @@ class Router:
         yield from cancel(self.table, self.starts[agent], route)
         return route
 
+    def take_over(self, agent: int, route: Route) -> Work[list[tuple[int, int]]]:
+        """Book the route, and cancel those in its way. Returns whom it met, and where."""
+        cell, time, evicted = self.starts[agent], 0, []
+        while True:
+            cell, time, rival = yield from next_clash(self.table, route, cell, time)
+            if rival == NOBODY:
+                break
+            evicted.append((rival, cell))
+            yield from self.cancel(rival)
+        yield from self.book(agent, route)
+        return evicted
+
     def find(self, agent: int, deadline: int, patience: int, rank: int = 0) -> Work[Route | None]:
         """A route that arrives by `deadline`, if `patience` ticks of search find one."""
         yield from self._aim(agent)
@@ -74,17 +86,12 @@ class Router:
                 self.search = yield from enlarged(self.search, self.budget)
         return None
 
-    def plan(self) -> Work[Plan]:
-        """The routes as one plan. Every agent must have one."""
-        steps = max(map(len, self.routes.values()))
+    def plan_of(self, routes: dict[int, Route]) -> Work[Plan]:
+        """A route for every agent, as one plan."""
+        steps = max(map(len, routes.values()))
         plan = self.budget.zeros((len(self.starts), steps), np.uint8)
-        for agent, route in self.routes.items():
+        for agent, route in routes.items():
             plan[agent, : len(route)] = route
             if steps > 256:
                 yield len(route) // 16
         return plan
-
-
-def route_in(plan: Plan, agent: int) -> Route:
-    """An agent's moves, without its final rest."""
-    return plan[agent, : len(plan[agent].tobytes().rstrip(b"\0"))]

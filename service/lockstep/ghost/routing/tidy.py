@@ -2,45 +2,50 @@
 
 import numpy as np
 
-from lockstep.budget import Budget, Work
-from lockstep.ghost.floor import Route
-from lockstep.ghost.regions import Region
-from lockstep.ghost.routing.router import Router, route_in
+from lockstep.budget import Work, at_most
+from lockstep.ghost.floor import Route, trimmed
+from lockstep.ghost.routing.router import Router
 
 _PASSES = 3
-_PATIENCE = 100_000
-_PATIENCE_PER_STEP = 100
+_TICKS_PER_PASS = 60_000_000
+_PATIENCE = 40_000
+_PATIENCE_PER_STEP = 60
 
 
-def tidy(region: Region, budget: Budget) -> Work[None]:
-    plan = region.plan
-    assert plan is not None
-    if len(plan) == 1:
-        return
-    router = Router(region, budget)
-    for agent in range(len(plan)):
-        yield from router.book(agent, route_in(plan, agent))
+def tidy(router: Router) -> Work[None]:
+    """Improve the region's plan. The router must hold either that plan, or nothing."""
+    region = router.region
+    assert region.plan is not None
+    if not router.routes:
+        for agent, route in enumerate(region.plan):
+            yield from router.book(agent, trimmed(route))
+    routes = dict(router.routes)
     for _ in range(_PASSES):
-        improved = False
-        for agent in range(len(plan)):
-            improved |= yield from _improve(router, agent, plan.shape[1])
-        if not improved:
+        gains = yield from at_most(
+            _TICKS_PER_PASS, _improve_all(router, routes, region.plan.shape[1])
+        )
+        if gains != 0:
+            region.plan = yield from router.plan_of(routes)
+        if gains is None or gains <= len(routes) // 20:
             break
-        region.plan = yield from router.plan()
 
 
-def _improve(router: Router, agent: int, deadline: int) -> Work[bool]:
-    distance = yield from router.distance(agent)
-    if len(router.routes[agent]) == distance:
-        return False
-    old = yield from router.cancel(agent)
-    patience = _PATIENCE + _PATIENCE_PER_STEP * distance
-    new = yield from router.find(agent, distance, patience)
-    if new is None:
-        new = yield from router.find(agent, deadline, patience)
-    best = old if new is None else min(old, new, key=_waste)
-    yield from router.book(agent, best)
-    return best is not old
+def _improve_all(router: Router, routes: dict[int, Route], deadline: int) -> Work[int]:
+    """`routes` is a plan at every moment, so this can be broken off anywhere."""
+    gains = 0
+    for agent in range(len(routes)):
+        distance = yield from router.distance(agent)
+        if len(routes[agent]) == distance:
+            continue
+        old = yield from router.cancel(agent)
+        patience = _PATIENCE + _PATIENCE_PER_STEP * distance
+        new = yield from router.find(agent, distance, patience)
+        if new is None and _waste(old)[0] > distance:
+            new = yield from router.find(agent, deadline, patience)
+        if new is not None and _waste(new) < _waste(old):
+            routes[agent], gains = new, gains + 1
+        yield from router.book(agent, routes[agent])
+    return gains
 
 
 def _waste(route: Route) -> tuple[int, int]:

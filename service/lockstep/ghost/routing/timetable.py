@@ -9,6 +9,7 @@ from lockstep.ghost.floor import WAIT, Floor, Route, offset
 from lockstep.kernels import U32, Counter, I32Table, counter, inline, kernel, signed
 
 FOREVER = 1 << 30
+NOBODY = -1
 BEGIN, END, AGENT = range(3)
 _COUNT, _CAPACITY, _WANTED_FROM = range(3)
 
@@ -116,6 +117,36 @@ def _cancel(table: Timetable, route: Route, cell: int, time: int) -> tuple[int, 
             return cell, FOREVER
         cell, time = cell + offset(table.floor, route[last]), last + 1
     return cell, time
+
+
+@kernel
+def _clash(table: Timetable, route: Route, cell: int, time: int) -> tuple[int, int, int]:
+    """Follow a slice of the route. Returns where and when it stopped, and whom it met there."""
+    for _ in range(SLICE // 16):
+        last = _stay(route, time)
+        row, end = visits_from(table, cell, time)
+        if row < end and table.rows[row, BEGIN] <= last:
+            return cell, time, table.rows[row, AGENT]
+        if last == FOREVER:
+            return cell, FOREVER, NOBODY
+        after = cell + offset(table.floor, route[last])
+        if row < end and table.rows[row, BEGIN] == last + 1:
+            theirs, their_end = visits_from(table, after, last)
+            ends_now = theirs < their_end and table.rows[theirs, END] == last
+            if ends_now and table.rows[theirs, AGENT] == table.rows[row, AGENT]:
+                return cell, time, table.rows[row, AGENT]
+        cell, time = after, last + 1
+    return cell, time, NOBODY
+
+
+def next_clash(table: Timetable, route: Route, cell: int, time: int) -> Work[tuple[int, int, int]]:
+    """The first booked agent that the route meets from `cell` at `time` on: where, when and who."""
+    rival = NOBODY
+    while time != FOREVER and rival == NOBODY:
+        before = time
+        cell, time, rival = _clash(table, route, cell, time)
+        yield 4 * (min(time, len(route)) - before)
+    return cell, time, rival
 
 
 def _doubled(table: Timetable, budget: Budget) -> Work[Timetable]:

@@ -1,0 +1,145 @@
+"""`make bench-crowds DATA=folder`: the Moving AI anchors, beside LaCAM*'s recorded results."""
+
+import argparse
+import csv
+import statistics
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.plot import proofs_against_time
+from benchmarks.report import print_machine, print_row
+from lockstep.budget import Budget
+from lockstep.formats.movingai import read_movingai
+from lockstep.formats.text import decode
+from lockstep.ghost.floor import floor_of
+from lockstep.ghost.routing.guide import aim, new_guide
+from lockstep.problem import Request
+from lockstep.settings import Settings
+from lockstep.solution import Solution
+from lockstep.solve import Solver
+
+SOLVER = Solver(Settings())
+PUZZLES = {
+    "connector": 16,
+    "corners": 8,
+    "dislike-example": 5,
+    "loop": 10,
+    "loop-chain": 18,
+    "string": 8,
+    "tree": 6,
+    "tunnel": 15,
+}
+WAREHOUSE = "warehouse-20-40-10-2-2"
+
+
+class Result(NamedTuple):
+    anchor: dict
+    solution: Solution
+    tidiness: float | None
+
+    @property
+    def name(self):
+        return f"{self.anchor['map']}, {self.anchor['agents']}"
+
+    def recorded(self, column):
+        return None if self.anchor[column] == "-" else int(self.anchor[column])
+
+
+def read(folder, map_name, scenario, agents=None):
+    texts = (decode((folder / name).read_bytes()) for name in (f"{map_name}.map", scenario))
+    return read_movingai(*texts, agents, SOLVER.settings)
+
+
+def tidiness(problem, solution):
+    """The moves made ÷ the sum of the single-agent distances."""
+    budget = Budget(np.inf, 1 << 32)
+    guide = new_guide(budget.run(floor_of(problem.walls, budget)), problem.walls.size, budget)
+    distances = sum(budget.run(aim(guide, start, goal)) for start, goal in problem.ends.T.tolist())
+    return sum(len(path.moves) - path.moves.count("W") for path in solution.paths) / distances
+
+
+def describe(solution):
+    gap = f" (bound {solution.lower_bound})" if solution.status != "optimal" else ""
+    return f"{solution.status} {solution.steps or '-'}{gap} in {solution.stats.solve_ms:,.0f} ms"
+
+
+def run_anchors(folder):
+    anchors = list(
+        csv.DictReader((folder / "anchors.tsv").read_text().splitlines(), delimiter="\t")
+    )
+    for number, anchor in enumerate(anchors, 1):
+        problem = read(folder, anchor["map"], anchor["scenario"], int(anchor["agents"]))
+        solution = SOLVER.solve(Request(problem))
+        result = Result(anchor, solution, solution.paths and tidiness(problem, solution))
+        print(f"[{number}/{len(anchors)}] {result.name}: {describe(solution)}", file=sys.stderr)
+        optimum = result.recorded("optimum")
+        assert optimum is None or solution.lower_bound <= optimum <= (solution.steps or optimum)
+        yield result
+
+
+def report_anchors(results):
+    proven = [result for result in results if result.solution.status == "optimal"]
+    theirs = [result for result in results if result.anchor["lacam_proven"] == "yes"]
+    figures = f"{len(proven)} optimal; LaCAM* {len(theirs)}"
+    print_row(f"The {len(results)} anchors", figures, "85", len(proven) >= 85)
+    for result in results:
+        if result.solution.status != "optimal":
+            steps, rival = result.solution.steps, result.recorded("lacam_steps")
+            met = rival is None or (steps is not None and steps <= rival)
+            print_row(f"  {result.name}", describe(result.solution), f"LaCAM* {rival or '-'}", met)
+    ours_ms = sum(result.solution.stats.solve_ms for result in theirs)
+    their_ms = sum(result.recorded("lacam_ms") for result in theirs)
+    met = ours_ms <= their_ms and all(result in proven for result in theirs)
+    print_row("Time to proof, where LaCAM* has one", f"{ours_ms:,.0f} ms", f"{their_ms:,} ms", met)
+    ratios = [result.tidiness for result in proven]
+    median, worst = statistics.median(ratios), max(ratios)
+    figures = f"median {median:.3f}, worst {worst:.2f}"
+    print_row("Tidiness, on the proven", figures, "1.02; 1.4", median <= 1.02 and worst <= 1.4)
+    return {
+        "Lockstep": [result.solution.stats.solve_ms for result in proven],
+        "LaCAM*": [result.recorded("lacam_ms") for result in theirs],
+    }
+
+
+def report_warehouse(folder):
+    problem = read(folder, WAREHOUSE, f"{WAREHOUSE}-10000agents-1.scen")
+    solution = SOLVER.solve(Request(problem, time_limit_ms=60_000))
+    print_row(
+        "The 10,000-agent warehouse", describe(solution), "a plan in 60 s", bool(solution.paths)
+    )
+
+
+def report_puzzles(folder):
+    for name, steps in PUZZLES.items():
+        solution = SOLVER.solve(Request(read(folder, name, f"{name}.scen")))
+        met = (solution.status, solution.steps) == ("optimal", steps)
+        print_row(f"Puzzle {name}", describe(solution), f"optimal {steps}", met)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds anchors.tsv, or movingai/ and puzzles/")
+    parser.add_argument("--plot", type=Path, help="where to draw proofs against time, as SVG")
+    arguments = parser.parse_args()
+    folder = (
+        arguments.data / "movingai" if (arguments.data / "movingai").is_dir() else arguments.data
+    )
+    if not (folder / "anchors.tsv").exists():
+        parser.error(f"there is no anchors.tsv in {folder}")
+
+    results = list(run_anchors(folder))
+    print_machine()
+    times = report_anchors(results)
+    if arguments.plot:
+        arguments.plot.write_text(proofs_against_time(times, len(results)))
+    if (folder / f"{WAREHOUSE}-10000agents-1.scen").exists():
+        report_warehouse(folder)
+    if (puzzles := folder.resolve().parent / "puzzles").is_dir():
+        report_puzzles(puzzles)
+
+
+if __name__ == "__main__":
+    main()

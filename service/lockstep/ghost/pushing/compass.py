@@ -1,0 +1,40 @@
+"""Which way each agent's goal lies, in two bits per agent and node.
+
+Neighbours on a grid differ in distance by exactly one, so distances modulo four tell them apart.
+"""
+
+import numpy as np
+
+from lockstep.budget import SLICE, Budget, Work, slices
+from lockstep.ghost.joint.graph import Graph, depths_to
+from lockstep.kernels import U8, U32, U8Table, inline, kernel, signed
+
+Compass = U8Table
+
+
+@kernel
+def _pack(depths: U32, bits: U8) -> None:
+    for node in range(len(depths)):
+        bits[node >> 2] |= (depths[node] & 3) << 2 * (node & 3)
+
+
+def compass_to(graph: Graph, goals: U32, budget: Budget) -> Work[Compass]:
+    nodes = len(graph.options)
+    compass = budget.zeros((len(goals), nodes // 4 + 1), np.uint8)
+    for agent in range(len(goals)):
+        (depths,) = yield from depths_to(graph, goals[agent : agent + 1], budget)
+        for part in slices(nodes, 8 * SLICE):
+            _pack(depths[part], compass[agent, part.start // 4 :])
+            yield len(depths[part]) // 8
+    return compass
+
+
+@inline
+def _reading(compass: Compass, agent: int, node: int) -> int:
+    return signed(compass[agent, node >> 2]) >> 2 * (node & 3)
+
+
+@inline
+def is_closer(compass: Compass, agent: int, neighbour: int, node: int) -> bool:
+    """Whether `neighbour` is closer to the agent's goal than `node` is."""
+    return (_reading(compass, agent, node) - _reading(compass, agent, neighbour)) & 3 == 1

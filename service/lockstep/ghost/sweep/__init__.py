@@ -1,0 +1,1 @@
+"""Negotiated routing over a dense table of (cell, time). It suits crowds that fight for room."""
