@@ -64,3 +64,13 @@ def spiral(side):
         down, right = right, -down
     grid[0][0], grid[row][col] = b"DQ"
     return body(*(line.decode() for line in grid))
+
+
+def rooms(side, room=8):
+    """A square of rooms, with a door of one cell in the middle of each wall."""
+
+    def is_wall(row, col):
+        along, across = sorted([row % room, col % room])
+        return across == room - 1 and along != room // 2 - 1
+
+    return ["".join(".#"[is_wall(row, col)] for col in range(side)) for row in range(side)]

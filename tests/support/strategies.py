@@ -1,8 +1,11 @@
 """Small random problems."""
 
+import random
+
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from tests.support.brute_force import STEPS
 from tests.support.maps import floor_cells
 
 
@@ -19,7 +22,28 @@ def grids(draw, rows, cols):
 @st.composite
 def ghost_cases(draw, agents=(1, 5), states=4_000, side=4):
     """A grid and its agents' trips, with at most `states` joint states."""
-    grid = draw(grids(side, side + 1))
+    return draw(_with_agents(draw(grids(side, side + 1)), agents, states))
+
+
+@st.composite
+def connected_cases(draw, agents, states, side=4):
+    """As `ghost_cases`, on a floor that is grown from one cell and so is in one piece."""
+    rng, size = (
+        random.Random(draw(st.integers(0, 2**32))),
+        draw(st.integers(3, side * side * 2 // 3)),
+    )
+    floor = [(rng.randrange(side), rng.randrange(side))]
+    while len(floor) < size:
+        (row, col), (down, right) = rng.choice(floor[-rng.choice([2, size]) :]), rng.choice(STEPS)
+        place = row + down, col + right
+        if min(place) >= 0 and max(place) < side and place not in floor:
+            floor.append(place)
+    grid = ["".join(".#"[(r, c) not in floor] for c in range(side)) for r in range(side)]
+    return draw(_with_agents(grid, agents, states))
+
+
+@st.composite
+def _with_agents(draw, grid, agents, states):
     floor = floor_cells(grid)
     count, size = 0, 1
     wanted = draw(st.integers(*agents))

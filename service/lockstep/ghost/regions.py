@@ -87,6 +87,7 @@ def split(
         if len(floor.exits) > max(4 * len(cells), 4096):
             yield from _crop(region, cells, budget)
         regions.append(region)
+        yield 2_000
     return regions
 
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from lockstep.budget import Budget, Work
 from lockstep.ghost.bounds.cuts import Cut
-from lockstep.ghost.floor import Floor, depths_from, without
+from lockstep.ghost.floor import Floor, depths_from, flood, without
 from lockstep.ghost.regions import Region
-from lockstep.ghost.routing.guide import NO_WAY, aim, new_guide
+from lockstep.ghost.routing.guide import aim, new_guide
 from lockstep.kernels import I64
 
 _FAR = 1 << 40
@@ -68,10 +68,15 @@ def _passers(region: Region, cut: Cut, budget: Budget) -> Work[_Passers]:
 def _distances(
     region: Region, floor: Floor, agents: I64, budget: Budget
 ) -> Work[list[tuple[int, int]]]:
+    labels, queue = budget.zeros((2, len(floor.exits)), np.uint32)
     guide, found = new_guide(floor, region.size, budget), []
     for agent in agents.tolist():
-        steps = yield from aim(guide, int(region.starts[agent]), int(region.goals[agent]))
-        found.append((agent, _FAR if steps == NO_WAY else steps))
+        start, goal, steps = int(region.starts[agent]), int(region.goals[agent]), _FAR
+        if not labels[start]:
+            yield from flood(floor, start, labels, queue, agent + 1, gain=0)
+        if labels[start] == labels[goal]:
+            steps = yield from aim(guide, start, goal)
+        found.append((agent, steps))
     return found
 
 

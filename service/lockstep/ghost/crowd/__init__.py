@@ -16,11 +16,14 @@ from lockstep.ghost.routing.tidy import tidy
 from lockstep.kernels.lanes import LANES
 
 _MOST_PATIENCE = 5_000_000
+_TICKS_PER_MOVE = 100
+_LIGHT_TIDY = 3_000_000
 
 
 def solve_crowd(region: Region, budget: Budget) -> Work[None]:
     """Work until the region's plan is settled. Raises Unsolvable if there is none."""
     team = Team(region, budget)
+    region.tally.algorithm = Ranking.name
     if (yield from _route_in_order(team)):
         return
     strands = [descend(team), first_plan(team), raise_bound(team), search_completely(team)]
@@ -44,12 +47,15 @@ def _route_in_order(team: Team) -> Work[bool]:
 
     ranking = Ranking(router, team.order, team.fights)
     yield from ranking.restart(region.tally.lower_bound, {})
+    # Dead ends may cost a part of what a dense table would, or as much as all the routing.
     dense_table = region.size * region.tally.lower_bound // LANES
-    while ranking.waiting and ranking.wasted_ticks <= min(dense_table, _MOST_PATIENCE):
+    patience = min(dense_table, _MOST_PATIENCE + _TICKS_PER_MOVE * sum(region.distances.values()))
+    while ranking.waiting and ranking.wasted_ticks <= patience:
         yield from ranking.step()
     if ranking.waiting:
-        team.head_start = ranking.routes()
+        if 4 * ranking.waiting < len(team.order):  # these hasty routes hinder a tighter crowd
+            team.head_start = ranking.routes()
         return False
     region.offer((yield from ranking.plan()), ranking.name)
-    yield from tidy(router)
+    yield from tidy(router, _LIGHT_TIDY)  # these routes left the straight way only for a reason
     return True

@@ -2,7 +2,7 @@
 
 This is A* from the goal towards the start, which can be resumed (Silver's "reverse resumable A*").
 One guide serves each agent in turn, so a large map needs no table per agent. A step either keeps
-a cell's cost or adds two to it, so a stack and a list do the work of a priority queue.
+a cell's cost or adds two to it, so two lists do the work of a priority queue.
 """
 
 from typing import NamedTuple
@@ -10,11 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.budget import SLICE, Budget, Work
-from lockstep.ghost.floor import DOWN, LEFT, RIGHT, UP, Floor, manhattan, offset
+from lockstep.ghost.floor import (
+    DOWN,
+    LEFT,
+    RIGHT,
+    UP,
+    Floor,
+    manhattan,
+    offset,
+)
 from lockstep.kernels import I64, U32, inline, kernel, signed, unsigned
 
-_START, _GOAL, _SETTLED, _SCANNED, _STACKED = range(5)
-NO_WAY = -1
+_START, _GOAL, _SETTLED, _SCANNED, _FIRST, _END = range(6)
 _EXACT_CELLS = 1 << 20
 """On a larger floor, one exact answer could cost a flood of millions of cells."""
 
@@ -25,29 +32,30 @@ class Guide(NamedTuple):
     """Per cell, the distance to the goal plus one; zero until it is settled."""
     settled: U32
     """The settled cells, cheapest first."""
-    stack: U32
+    pending: U32
     """Settled cells whose steps towards the start are still to be tried."""
     state: I64
 
 
 def new_guide(floor: Floor, size: int, budget: Budget) -> Guide:
     depths = budget.zeros(len(floor.exits), np.uint32)
-    settled, stack = budget.zeros((2, size), np.uint32)
-    return Guide(floor, depths, settled, stack, np.zeros(5, np.int64))
+    settled, pending = budget.zeros((2, size), np.uint32)
+    return Guide(floor, depths, settled, pending, np.zeros(6, np.int64))
 
 
 @kernel
 def _search(guide: Guide, wanted: int, most: int) -> int:
     """Settle cells until `wanted` is one of them. Returns the ticks spent, `most` at the most."""
-    floor, depths, settled, stack, state = guide
-    count, scanned, stacked = state[_SETTLED], state[_SCANNED], state[_STACKED]
+    floor, depths, settled, pending, state = guide
+    count, scanned, first, end = state[_SETTLED], state[_SCANNED], state[_FIRST], state[_END]
     start_row, start_col = divmod(state[_START], floor.cols)
-    ticks = 0
-    while depths[wanted] == 0 and ticks < most and (stacked or scanned < count):
+    # Depth first can cross a huge open floor in one line. Breadth first is quicker per cell.
+    depth_first, ticks = len(depths) > _EXACT_CELLS, 0
+    while depths[wanted] == 0 and ticks < most:
         ticks += 1
-        if stacked:
-            stacked -= 1
-            cell = stack[stacked]
+        if first < end:
+            cell = pending[unsigned(end - 1 if depth_first else first)]
+            first, end = first + (not depth_first), end - depth_first
             row = cell // unsigned(floor.cols)
             col = cell - row * floor.cols
             moves = floor.exits[cell] & (
@@ -57,17 +65,15 @@ def _search(guide: Guide, wanted: int, most: int) -> int:
                 | (col < start_col) << RIGHT
             )
         else:
-            cell = settled[scanned]
-            scanned += 1
-            moves = floor.exits[cell]
+            cell = settled[unsigned(scanned)]
+            moves, scanned = floor.exits[cell], scanned + 1
         for move in range(UP, RIGHT + 1):
             neighbour = unsigned(cell + offset(floor, move))
             if moves >> move & 1 and depths[neighbour] == 0:
                 depths[neighbour] = depths[cell] + 1
-                settled[count] = stack[stacked] = neighbour
-                count += 1
-                stacked += 1
-    state[_SETTLED], state[_SCANNED], state[_STACKED] = count, scanned, stacked
+                settled[unsigned(count)] = pending[unsigned(end)] = neighbour
+                count, end = count + 1, end + 1
+    state[_SETTLED], state[_SCANNED], state[_FIRST], state[_END] = count, scanned, first, end
     return ticks
 
 
@@ -81,19 +87,14 @@ def _restart(guide: Guide, start: int, goal: int) -> bool:
     state[_SETTLED] = kept
     if kept:
         return False
-    guide.depths[goal], guide.settled[0], guide.stack[0] = 1, goal, goal
-    state[_START], state[_GOAL], state[_SETTLED], state[_SCANNED], state[_STACKED] = (
-        start,
-        goal,
-        1,
-        0,
-        1,
-    )
+    guide.depths[goal], guide.settled[0], guide.pending[0] = 1, goal, goal
+    state[_START], state[_GOAL] = start, goal
+    state[_SETTLED], state[_SCANNED], state[_FIRST], state[_END] = 1, 0, 0, 1
     return True
 
 
 def aim(guide: Guide, start: int, goal: int) -> Work[int]:
-    """Turn the guide to one agent, and return that agent's distance, or NO_WAY."""
+    """Turn the guide to one agent, and return that agent's distance."""
     while not _restart(guide, start, goal):
         yield SLICE
     while ticks := _search(guide, start, SLICE):

@@ -23,7 +23,7 @@ from lockstep.ghost.routing.timetable import (
 from lockstep.kernels import I32, U32, Counter, I32Table, counter, inline, kernel, signed
 from lockstep.kernels.heap import Heap, doubled, new_heap, pop, push
 
-_CELL, _ARRIVE, _LEAVE_BY, _CHASER, _PARENT, _SIBLING, _LEFT, _PENALTY = range(8)
+_CELL, _ARRIVE, _LEAVE_BY, _CHASER, _PARENT, _SIBLING, _LEFT, _PENALTY, _ONWARD = range(9)
 _NOBODY = _NOT_YET = -1
 _NEEDS_ROOM = -2
 
@@ -32,8 +32,12 @@ _STEP_LEFT = 1
 _DETOUR = 12
 _TRESPASS = 3
 
+_WINDOW = 3
+"""Gaps that open later than this are queued only if the search comes back for them."""
+
 
 class Trip(NamedTuple):
+    agent: int
     start: int
     goal: int
     deadline: int
@@ -52,7 +56,7 @@ class Search(NamedTuple):
 
 
 def new_search(cells: int, agents: int, budget: Budget) -> Search:
-    nodes, ranks = np.zeros((1024, 8), np.int32), np.zeros(agents, np.int32)
+    nodes, ranks = np.zeros((1024, 9), np.int32), np.zeros(agents, np.int32)
     return Search(nodes, counter(), budget.zeros(cells, np.uint32), new_heap(1024, budget), ranks)
 
 
@@ -68,15 +72,29 @@ def _newest_at(search: Search, cell: int) -> int:
 
 
 @inline
+def _counts(ranks: I32, trip: Trip, other: int) -> bool:
+    return other != trip.agent and ranks[other] >= trip.rank
+
+
+@inline
 def _next_obstacle(
-    table: Timetable, ranks: I32, rank: int, row: int, end: int
+    table: Timetable, ranks: I32, trip: Trip, row: int, end: int
 ) -> tuple[int, int, int]:
     """The first visit from `row` on that counts: its row, the moment before it, and its agent."""
-    while row < end and ranks[table.rows[row, AGENT]] < rank:
+    while row < end and not _counts(ranks, trip, table.rows[row, AGENT]):
         row += 1
     if row == end:
         return row, FOREVER, _NOBODY
     return row, table.rows[row, BEGIN] - 1, table.rows[row, AGENT]
+
+
+@inline
+def _queue(search: Search, number: int, onward: int, goal_free: int) -> None:
+    """Queue a node for its moves that end at time `onward` or soon after."""
+    node = search.nodes[number]
+    node[_ONWARD], left = onward, node[_LEFT]
+    cost = max(onward - 1 + left, goal_free) + _STEP_LEFT * left + node[_PENALTY]
+    push(search.queue, cost << 32 | onward, number)
 
 
 @inline
@@ -94,8 +112,7 @@ def _add(search: Search, fields: tuple[int, int, int, int, int, int, int], goal_
     node = nodes[number]
     node[_CELL], node[_ARRIVE], node[_LEAVE_BY], node[_CHASER] = cell, arrive, leave_by, chaser
     node[_PARENT], node[_SIBLING], node[_LEFT], node[_PENALTY] = parent, sibling, left, penalty
-    cost = max(arrive + left, goal_free) + _STEP_LEFT * left + penalty
-    push(search.queue, cost << 32 | arrive, number)
+    _queue(search, number, arrive + 1, goal_free)
     return ticks + 3
 
 
@@ -105,10 +122,10 @@ def begin(search: Search, table: Timetable, trip: Trip, distance: int) -> int:
     search.size[0] = search.queue.size[0] = goal_free = 0
     first, end = visits_from(table, trip.goal, 0)
     for row in range(first, end):
-        if search.ranks[table.rows[row, AGENT]] >= trip.rank:
+        if _counts(search.ranks, trip, table.rows[row, AGENT]):
             goal_free = table.rows[row, END] + 1
     first, end = visits_from(table, trip.start, 0)
-    _, leave_by, chaser = _next_obstacle(table, search.ranks, trip.rank, first, end)
+    _, leave_by, chaser = _next_obstacle(table, search.ranks, trip, first, end)
     if goal_free <= trip.deadline:
         _add(search, (trip.start, 0, leave_by, chaser, _NOBODY, distance, 0), goal_free)
     return goal_free
@@ -123,10 +140,13 @@ def advance(
     while search.queue.size[0] and ticks < most:
         key, parent = pop(search.queue)
         node = search.nodes[parent]
-        cell, earliest, must_leave = node[_CELL], node[_ARRIVE] + 1, node[_LEAVE_BY] + 1
+        cell, earliest, must_leave = node[_CELL], node[_ONWARD], node[_LEAVE_BY] + 1
         if cell == trip.goal and node[_LEAVE_BY] == FOREVER:
             return parent, ticks
-        ticks += 5
+        if search.size[0] + 4 * _WINDOW >= len(search.nodes):
+            push(search.queue, key, parent)
+            return _NEEDS_ROOM, ticks
+        ticks, postponed = ticks + 5, FOREVER
         for move in range(UP, RIGHT + 1):
             if not can_move(floor, cell, move):
                 continue
@@ -137,12 +157,12 @@ def advance(
             row, end = visits_from(table, neighbour, earliest - 1)
             arrive, leaver = earliest, _NOBODY
             while arrive <= latest:
-                row, leave_by, chaser = _next_obstacle(table, search.ranks, trip.rank, row, end)
+                if arrive >= earliest + _WINDOW:
+                    postponed = min(postponed, arrive)
+                    break
+                row, leave_by, chaser = _next_obstacle(table, search.ranks, trip, row, end)
                 swaps = arrive == must_leave and leaver == node[_CHASER]
                 if arrive <= leave_by and not swaps:
-                    if search.size[0] == len(search.nodes) - 1:
-                        push(search.queue, key, parent)
-                        return _NEEDS_ROOM, ticks
                     trespass = neighbour != trip.goal and arrive >= wanted_from(table, neighbour)
                     penalty = node[_PENALTY] + _TRESPASS * trespass + _DETOUR * (left > node[_LEFT])
                     fields = (neighbour, arrive, leave_by, chaser, parent, left, penalty)
@@ -150,6 +170,8 @@ def advance(
                 if row == end:
                     break
                 arrive, leaver, row = table.rows[row, END] + 1, chaser, row + 1
+        if postponed != FOREVER:
+            _queue(search, parent, postponed, goal_free)
     return _NOT_YET, ticks
 
 

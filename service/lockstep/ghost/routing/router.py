@@ -70,10 +70,11 @@ class Router:
         return evicted
 
     def find(self, agent: int, deadline: int, patience: int, rank: int = 0) -> Work[Route | None]:
-        """A route that arrives by `deadline`, if `patience` ticks of search find one."""
-        yield from self._aim(agent)
-        trip = Trip(self.starts[agent], self.goals[agent], deadline, rank)
-        goal_free = begin(self.search, self.table, trip, self._distances[agent])
+        """A new route that arrives by `deadline`, if `patience` ticks of search find one."""
+        trip = Trip(agent, self.starts[agent], self.goals[agent], deadline, rank)
+        goal_free = begin(self.search, self.table, trip, (yield from self.distance(agent)))
+        if goal_free <= deadline:
+            yield from self._aim(agent)
         while self.search.queue.size[0] and patience > 0:
             most = min(SLICE, patience)
             node, ticks = advance(self.search, self.table, self.guide, trip, goal_free, most)

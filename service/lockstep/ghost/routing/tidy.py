@@ -7,22 +7,22 @@ from lockstep.ghost.floor import Route, trimmed
 from lockstep.ghost.routing.router import Router
 
 _PASSES = 3
-_TICKS_PER_PASS = 60_000_000
-_PATIENCE = 40_000
-_PATIENCE_PER_STEP = 60
+_PATIENCE = 10_000
+_PATIENCE_PER_STEP = 40
 
 
-def tidy(router: Router) -> Work[None]:
+def tidy(router: Router, ticks_per_pass: int = 60_000_000) -> Work[None]:
     """Improve the region's plan. The router must hold either that plan, or nothing."""
     region = router.region
     assert region.plan is not None
     if not router.routes:
         for agent, route in enumerate(region.plan):
             yield from router.book(agent, trimmed(route))
+    router.search.ranks[:] = 0
     routes = dict(router.routes)
     for _ in range(_PASSES):
         gains = yield from at_most(
-            _TICKS_PER_PASS, _improve_all(router, routes, region.plan.shape[1])
+            ticks_per_pass, _improve_all(router, routes, region.plan.shape[1])
         )
         if gains != 0:
             region.plan = yield from router.plan_of(routes)
@@ -37,14 +37,14 @@ def _improve_all(router: Router, routes: dict[int, Route], deadline: int) -> Wor
         distance = yield from router.distance(agent)
         if len(routes[agent]) == distance:
             continue
-        old = yield from router.cancel(agent)
         patience = _PATIENCE + _PATIENCE_PER_STEP * distance
         new = yield from router.find(agent, distance, patience)
-        if new is None and _waste(old)[0] > distance:
+        if new is None and _waste(routes[agent])[0] > distance + distance // 32:
             new = yield from router.find(agent, deadline, patience)
-        if new is not None and _waste(new) < _waste(old):
+        if new is not None and _waste(new) < _waste(routes[agent]):
             routes[agent], gains = new, gains + 1
-        yield from router.book(agent, routes[agent])
+            yield from router.cancel(agent)
+            yield from router.book(agent, new)
     return gains
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from lockstep.budget import SLICE, Budget, Work
 from lockstep.ghost.floor import WAIT, Floor, Route, offset
 from lockstep.kernels import U32, Counter, I32Table, counter, inline, kernel, signed
+from lockstep.kernels.rows import move_rows
 
 FOREVER = 1 << 30
 NOBODY = -1
@@ -47,12 +48,6 @@ def wanted_from(table: Timetable, cell: int) -> int:
 
 
 @inline
-def _copy_row(rows: I32Table, source: int, target: int) -> None:
-    for column in range(3):
-        rows[target, column] = rows[source, column]
-
-
-@inline
 def _make_room(table: Timetable, cell: int) -> bool:
     """See that the cell's list can take one more visit. False if the table must grow first."""
     rows, header, fresh = table.rows, signed(table.headers[cell]), table.used[0]
@@ -62,8 +57,7 @@ def _make_room(table: Timetable, cell: int) -> bool:
     capacity = 2 * count + 1
     if fresh + 1 + capacity > len(rows):
         return False
-    for row in range(count + 1):
-        _copy_row(rows, header + row, fresh + row)
+    move_rows(rows, header, header + 1 + count, fresh)
     rows[fresh, _CAPACITY], table.headers[cell] = capacity, fresh
     table.used[0] += 1 + capacity
     return True
@@ -94,8 +88,7 @@ def _book(
         if not _make_room(table, cell):
             return cell, time, True
         row, end = visits_from(table, cell, time)
-        for later in range(end, row, -1):
-            _copy_row(table.rows, later - 1, later)
+        move_rows(table.rows, row, end, row + 1)
         last = _stay(route, time)
         table.rows[row, BEGIN], table.rows[row, END], table.rows[row, AGENT] = time, last, agent
         table.rows[table.headers[cell], _COUNT] += 1
@@ -110,8 +103,7 @@ def _cancel(table: Timetable, route: Route, cell: int, time: int) -> tuple[int, 
     for _ in range(SLICE // 16):
         row, end = visits_from(table, cell, time)
         last = table.rows[row, END]
-        for later in range(row + 1, end):
-            _copy_row(table.rows, later, later - 1)
+        move_rows(table.rows, row + 1, end, row)
         table.rows[table.headers[cell], _COUNT] -= 1
         if last == FOREVER:
             return cell, FOREVER
