@@ -5,10 +5,12 @@ long as the budget lasts. Searches never read the clock, so one problem always g
 """
 
 import math
+import mmap
 import time
 import weakref
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,8 +29,9 @@ IDLE = SLICE
 """What a search yields to pass its turn."""
 
 _COPY_BYTES = 4 << 20
-_TRACKED_BYTES = 1 << 16
-_HEADROOM = 0.9  # the rest is for Python's own objects and NumPy's temporary arrays
+_TRACKED_BYTES = 1 << 9
+_MAPPED_BYTES = 1 << 20
+_HEADROOM = 0.85  # the rest is for Python's own objects and NumPy's temporary arrays
 
 
 class LimitReached(Exception):
@@ -89,7 +92,7 @@ class Budget:
         if size < _TRACKED_BYTES:
             return np.zeros(shape, dtype)
         self.take(size)
-        array = np.zeros(shape, dtype)
+        array = np.zeros(shape, dtype) if size < _MAPPED_BYTES else _mapped(shape, dtype, size)
         weakref.finalize(array, self.give_back, size)
         return array
 
@@ -109,6 +112,17 @@ class Budget:
             larger[part] = array[part]
             yield array[part].nbytes // 32
         return larger
+
+
+def _mapped(shape: int | tuple[int, ...], dtype: DTypeLike, size: int) -> NDArray[Any]:
+    """Zeros straight from the system: malloc would hold on to them after they are freed."""
+    try:
+        pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    except OSError:
+        raise OutOfMemory from None
+    with suppress(AttributeError, OSError):  # only Linux has huge pages, and not every Linux
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return np.ndarray(shape, dtype, pages)
 
 
 class _Portion(Budget):

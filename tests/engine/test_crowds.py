@@ -95,7 +95,8 @@ def test_a_crowd_at_a_door_is_bounded_by_its_flow():
     grid = ["." * 10 + ("." if row == 5 else "#") + "." * 10 for row in range(10)]
     trips = [((r, c), (r, 20 - c)) for r in range(10) for c in range(2, 10)]
     solution = solve(fleet(grid, trips))
-    assert (solution["status"], solution["steps"]) == ("optimal", 1 + 79 + 1)
+    # All but one need two steps to the door and two from it, and they pass one at a time.
+    assert (solution["status"], solution["steps"]) == ("optimal", 2 + 78 + 2)
 
 
 def test_the_answer_does_not_depend_on_the_order_of_a_crowd():
@@ -132,7 +133,7 @@ def test_without_room_for_a_price_table_ranks_find_the_plan():
     assert (solution["status"], solution["stats"]["algorithm"]) == ("optimal", "prioritized")
 
 
-@pytest.mark.parametrize(("side", "agents", "algorithm"), [(1000, 5000, "auto"), (60, 4, "bfs")])
+@pytest.mark.parametrize(("side", "agents", "algorithm"), [(2000, 3000, "auto"), (60, 4, "bfs")])
 def test_the_peak_of_the_process_stays_in_the_budget(side, agents, algorithm):
     grid = ["." * side] * side
     with Server(solve_memory_mb=64) as server:

@@ -86,9 +86,9 @@ def test_distances_are_exact(case):
 def test_distances_and_routes_on_a_floor_too_large_for_exact_guidance():
     small = rooms(32)
     trips = random_trips(small, 30)
-    grid = [row.ljust(1100, "#") for row in small] + ["." + "#" * 1099] + ["." * 1100] * 1000
+    grid = [row.ljust(1100, "#") for row in small] + ["." + "#" * 1099] + ["." * 1100] * 250
     grid[31] = "." + grid[31][1:]
-    assert len(grid) * 1100 > guide._EXACT_CELLS
+    assert guide._EXACT_CELLS < 250 * 1100
     assert region_of(grid, trips).distances == region_of(grid[:33], trips).distances
     assert solve(fleet(grid, trips))["steps"] == solve(fleet(grid[:40], trips))["steps"]
 

@@ -22,7 +22,7 @@ from lockstep.ghost.floor import (
 from lockstep.kernels import I64, U32, inline, kernel, signed, unsigned
 
 _START, _GOAL, _SETTLED, _SCANNED, _FIRST, _END = range(6)
-_EXACT_CELLS = 1 << 20
+_EXACT_CELLS = 1 << 18
 """On a larger floor, one exact answer could cost a flood of millions of cells."""
 
 
@@ -50,7 +50,7 @@ def _search(guide: Guide, wanted: int, most: int) -> int:
     count, scanned, first, end = state[_SETTLED], state[_SCANNED], state[_FIRST], state[_END]
     start_row, start_col = divmod(state[_START], floor.cols)
     # Depth first can cross a huge open floor in one line. Breadth first is quicker per cell.
-    depth_first, ticks = len(depths) > _EXACT_CELLS, 0
+    depth_first, ticks = len(settled) > _EXACT_CELLS, 0
     while depths[wanted] == 0 and ticks < most:
         ticks += 1
         if first < end:
@@ -108,7 +108,7 @@ def steps_left(guide: Guide, cell: int) -> tuple[int, int]:
     ticks = 0
     if guide.depths[cell] == 0:
         floor, state = guide.floor, guide.state
-        if len(floor.exits) > _EXACT_CELLS:
+        if len(guide.settled) > _EXACT_CELLS:
             newest = guide.settled[state[_SETTLED] - 1]
             cost = signed(guide.depths[newest]) - 1 + manhattan(floor, newest, state[_START])
             by_cost = cost - manhattan(floor, cell, state[_START])
