@@ -163,6 +163,15 @@ def in_turns(works: Sequence[Work[None]], turn: int = SLICE) -> Work[None]:
         raise OutOfMemory
 
 
+def favoured(work: Work[Result], turns: int) -> Work[Result]:
+    """The same work, which gets so many turns for each one of the others."""
+    try:
+        while True:
+            yield next(work) // turns
+    except StopIteration as end:
+        return end.value
+
+
 def at_most(ticks: int, work: Work[Result]) -> Work[Result | None]:
     """The work's result, or None if it has not ended after so many ticks."""
     try:

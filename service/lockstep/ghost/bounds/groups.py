@@ -41,5 +41,6 @@ def solve_group(
         board, region.starts[members], region.goals[members], region.tally, budget
     )
     if plan is None:
+        region.tally.algorithm = "astar"
         raise Unsolvable("blocked", region.agents[members])
     return dict(zip(group, plan, strict=True))

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from lockstep.budget import IDLE, SLICE, OutOfMemory, Work, at_most
+from lockstep.budget import IDLE, SLICE, OutOfMemory, Work, at_most, favoured
 from lockstep.ghost.bounds.cuts import Cut, busy_cuts
 from lockstep.ghost.bounds.flow import flow_bound
 from lockstep.ghost.bounds.groups import Group, solve_group, tangled_groups
@@ -15,6 +15,7 @@ _FIRST_EFFORT = 500_000
 _REST_PER_TICK = 3
 _JOINT_AGENTS = 8
 _CRAMPED_CELLS = 40
+_CRAMPED_TURNS = 4
 
 
 def first_plan(team: Team) -> Work[None]:
@@ -35,10 +36,10 @@ def search_completely(team: Team) -> Work[None]:
     if len(region.agents) > _JOINT_AGENTS and region.size > _CRAMPED_CELLS:
         return
     board = yield from team.board()
-    plan = yield from astar(
-        board, region.starts, region.goals, region.tally, team.budget.portion(0.8)
-    )
+    search = astar(board, region.starts, region.goals, region.tally, team.budget.portion(0.8))
+    plan = yield from favoured(search, _CRAMPED_TURNS if region.size <= _CRAMPED_CELLS else 1)
     if plan is None:
+        region.tally.algorithm = "astar"
         raise Unsolvable("blocked", region.agents)
     region.offer(plan, "astar")
 

@@ -48,8 +48,8 @@ class Search(NamedTuple):
     """The state being expanded, and its cost."""
 
 
-def new_search(root: U32, budget: Budget) -> Search:
-    stepper = new_stepper(len(root))
+def new_search(root: U32, nodes: int, budget: Budget) -> Search:
+    stepper = new_stepper(len(root), nodes, budget)
     return Search(new_states(root, budget), new_heap(2048, budget), stepper, np.zeros(2, np.int64))
 
 
@@ -101,11 +101,11 @@ def advance(
                 return True, expanded, ticks
             begin(stepper, states.places[number])
             expanded += 1
-        found, ticks = next_step(graph, stepper, ticks)
+        depth = states.depths[current[0]] + 1
+        found, ticks = next_step(graph, stepper, depth, ticks)
         if not found:
             continue
         ticks -= 1 + len(stepper.there)
-        depth = states.depths[current[0]] + 1
         number = find(states, stepper.there)
         if number != ABSENT and states.depths[number] <= depth:
             continue
@@ -143,7 +143,7 @@ def _run(
     tally: Tally,
     budget: Budget,
 ) -> Work[Plan | None]:
-    search = new_search(root, budget)
+    search = new_search(root, len(board.cell_of), budget)
     seed(search, estimates)
     spent = 0
     while search.queue.size[0] or search.stepper.agent[0] >= 0:

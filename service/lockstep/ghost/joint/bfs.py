@@ -55,7 +55,7 @@ def _expand(
                 break
             begin(stepper, states.places[head])
             head += 1
-        found, ticks = next_step(graph, stepper, ticks - 4 - len(state))
+        found, ticks = next_step(graph, stepper, 0, ticks - 4 - len(state))
         if found and find(states, state) == ABSENT:
             add(states, state, head - 1)
             meeting = find(far, state)
@@ -72,7 +72,10 @@ def _sides(board: Board, starts: I64, goals: I64, budget: Budget) -> Iterator[_S
         if table is not None:
             table.reshape(nodes, nodes, nodes)[tuple(root)] = flat.REACHED << side
         yield _Side(
-            new_states(root, budget, hashed=table is None), new_stepper(len(root)), table, side
+            new_states(root, budget, hashed=table is None),
+            new_stepper(len(root), nodes, budget),
+            table,
+            side,
         )
 
 

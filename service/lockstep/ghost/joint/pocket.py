@@ -46,7 +46,7 @@ def _new_desk(agents: int, budget: Budget) -> _Desk:
     graph = Graph(np.zeros((MAX_CELLS, 5), np.uint32), np.zeros(MAX_CELLS, np.uint8))
     return _Desk(
         Board(graph, Floor(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
-        new_search(np.zeros(agents, np.uint32), budget),
+        new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget),
         Estimates(np.zeros((agents, MAX_CELLS), np.uint32), NO_PAIRS),
         queue,
         np.zeros((_MAX_STEPS + 1, agents), np.uint32),

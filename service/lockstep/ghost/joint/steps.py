@@ -1,14 +1,19 @@
 """Lists the legal joint steps from a state, choosing one agent's move at a time.
 
-There can be 5ⁿ of them, so the listing can pause and resume anywhere.
+There can be 5ⁿ of them, so the listing can pause and resume anywhere. A half-made step with no
+swap to fear has the same ends wherever it came from, so a recent one is not followed again.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from lockstep.budget import Budget
 from lockstep.ghost.joint.graph import Graph
-from lockstep.kernels import U32, Counter, counter, inline
+from lockstep.kernels import U32, Counter, I64Table, counter, inline, signed
+
+_MEMO_ROWS = (1 << 18) - 1
+_SCRAMBLE = 0x2545F4914F6CDD1D
 
 
 class Stepper(NamedTuple):
@@ -18,11 +23,18 @@ class Stepper(NamedTuple):
     """How many options each agent has tried."""
     agent: Counter
     """Whose move is being chosen; -1 when no step is left."""
+    nodes: int
+    memo: I64Table
+    """Half-made steps, packed, and their depths. A newer one overwrites an older. May be empty."""
 
 
-def new_stepper(agents: int) -> Stepper:
+def new_stepper(agents: int, nodes: int, budget: Budget) -> Stepper:
+    states = nodes ** min(agents, 64)
+    pays = agents > 3 and states * agents < 1 << 63
+    rows = min(states, budget.spare_bytes >> 9, _MEMO_ROWS)
+    memo = budget.zeros((1 << rows.bit_length() if pays else 0, 2), np.int64)
     here, there, tried = np.zeros((3, agents), np.uint32)
-    return Stepper(here, there, tried, counter(-1))
+    return Stepper(here, there, tried, counter(-1), nodes, memo)
 
 
 @inline
@@ -42,7 +54,25 @@ def _collides(stepper: Stepper, agent: int, node: int) -> bool:
 
 
 @inline
-def next_step(graph: Graph, stepper: Stepper, ticks: int) -> tuple[bool, int]:
+def _is_repeat(stepper: Stepper, agent: int, depth: int) -> bool:
+    """Whether this half-made step was followed before, as early. If not, note it."""
+    packed = 0
+    for other in range(len(stepper.here)):
+        node = stepper.there[other] if other <= agent else stepper.here[other]
+        packed = packed * stepper.nodes + signed(node)
+        for moved in range(agent + 1 if other > agent else 0):
+            if stepper.there[moved] == node:
+                return False
+    packed = packed * len(stepper.here) + agent + 1
+    row = stepper.memo[packed * _SCRAMBLE >> 40 & len(stepper.memo) - 1]
+    if row[0] == packed and row[1] <= depth:
+        return True
+    row[0], row[1] = packed, depth
+    return False
+
+
+@inline
+def next_step(graph: Graph, stepper: Stepper, depth: int, ticks: int) -> tuple[bool, int]:
     """Put the next legal state in `there`. Returns whether it did, and the ticks left."""
     agent, found = stepper.agent[0], False
     while agent >= 0 and ticks > 0 and not found:
@@ -55,6 +85,10 @@ def next_step(graph: Graph, stepper: Stepper, ticks: int) -> tuple[bool, int]:
         if not _collides(stepper, agent, node):
             stepper.there[agent] = node
             found = agent == len(stepper.here) - 1
+            if not found and len(stepper.memo):
+                ticks -= 3
+                if _is_repeat(stepper, agent, depth):
+                    continue
             if not found:
                 agent += 1
                 stepper.tried[agent] = 0

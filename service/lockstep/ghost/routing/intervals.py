@@ -23,7 +23,7 @@ from lockstep.ghost.routing.timetable import (
 from lockstep.kernels import I32, U32, Counter, I32Table, counter, inline, kernel, signed
 from lockstep.kernels.heap import Heap, doubled, new_heap, pop, push
 
-_CELL, _ARRIVE, _LEAVE_BY, _CHASER, _PARENT, _SIBLING, _LEFT, _PENALTY, _ONWARD = range(9)
+_CELL, _ARRIVE, _LEAVE_BY, _CHASER, _PARENT, _SIBLING, _LEFT, _PENALTY = range(8)
 _NOBODY = _NOT_YET = -1
 _NEEDS_ROOM = -2
 
@@ -56,8 +56,8 @@ class Search(NamedTuple):
 
 
 def new_search(cells: int, agents: int, budget: Budget) -> Search:
-    nodes, ranks = np.zeros((1024, 9), np.int32), np.zeros(agents, np.int32)
-    return Search(nodes, counter(), budget.zeros(cells, np.uint32), new_heap(1024, budget), ranks)
+    nodes, ranks = np.zeros((1024, 8), np.int32), np.zeros(agents, np.int32)
+    return Search(nodes, counter(), budget.zeros(cells, np.uint32), new_heap(2048, budget), ranks)
 
 
 def enlarged(search: Search, budget: Budget) -> Work[Search]:
@@ -89,12 +89,12 @@ def _next_obstacle(
 
 
 @inline
-def _queue(search: Search, number: int, onward: int, goal_free: int) -> None:
-    """Queue a node for its moves that end at time `onward` or soon after."""
+def _queue(search: Search, number: int, away: int, onward: int, goal_free: int) -> None:
+    """Queue a node's moves towards the goal, or `away` from it, from time `onward` on."""
     node = search.nodes[number]
-    node[_ONWARD], left = onward, node[_LEFT]
-    cost = max(onward - 1 + left, goal_free) + _STEP_LEFT * left + node[_PENALTY]
-    push(search.queue, cost << 32 | onward, number)
+    left, penalty = node[_LEFT] + 2 * away, node[_PENALTY] + _DETOUR * away
+    cost = max(onward - 1 + left, goal_free) + _STEP_LEFT * left + penalty
+    push(search.queue, cost << 32 | onward, 2 * number + away)
 
 
 @inline
@@ -112,7 +112,7 @@ def _add(search: Search, fields: tuple[int, int, int, int, int, int, int], goal_
     node = nodes[number]
     node[_CELL], node[_ARRIVE], node[_LEAVE_BY], node[_CHASER] = cell, arrive, leave_by, chaser
     node[_PARENT], node[_SIBLING], node[_LEFT], node[_PENALTY] = parent, sibling, left, penalty
-    _queue(search, number, arrive + 1, goal_free)
+    _queue(search, number, 0, arrive + 1, goal_free)
     return ticks + 3
 
 
@@ -138,22 +138,26 @@ def advance(
     """Returns the node that rests on the goal, or a negative number; and the ticks spent."""
     floor, ticks = table.floor, 0
     while search.queue.size[0] and ticks < most:
-        key, parent = pop(search.queue)
+        key, item = pop(search.queue)
+        parent, away = item >> 1, item & 1
         node = search.nodes[parent]
-        cell, earliest, must_leave = node[_CELL], node[_ONWARD], node[_LEAVE_BY] + 1
+        cell, earliest, must_leave = node[_CELL], key & 0xFFFFFFFF, node[_LEAVE_BY] + 1
         if cell == trip.goal and node[_LEAVE_BY] == FOREVER:
             return parent, ticks
-        if search.size[0] + 4 * _WINDOW >= len(search.nodes):
-            push(search.queue, key, parent)
+        if search.size[0] + 4 * _WINDOW + 2 >= len(search.nodes):
+            push(search.queue, key, item)
             return _NEEDS_ROOM, ticks
-        ticks, postponed = ticks + 5, FOREVER
+        ticks, postponed = ticks + 10, FOREVER
+        if not away and earliest == node[_ARRIVE] + 1:
+            _queue(search, parent, 1, earliest, goal_free)
         for move in range(UP, RIGHT + 1):
             if not can_move(floor, cell, move):
                 continue
             neighbour = cell + offset(floor, move)
             left, spent = steps_left(guide, neighbour)
-            latest = min(must_leave, trip.deadline - left)
-            ticks += 3 + spent
+            latest, ticks = min(must_leave, trip.deadline - left), ticks + spent + 1
+            if (left > node[_LEFT]) != away or earliest > latest:
+                continue
             row, end = visits_from(table, neighbour, earliest - 1)
             arrive, leaver = earliest, _NOBODY
             while arrive <= latest:
@@ -164,14 +168,14 @@ def advance(
                 swaps = arrive == must_leave and leaver == node[_CHASER]
                 if arrive <= leave_by and not swaps:
                     trespass = neighbour != trip.goal and arrive >= wanted_from(table, neighbour)
-                    penalty = node[_PENALTY] + _TRESPASS * trespass + _DETOUR * (left > node[_LEFT])
+                    penalty = node[_PENALTY] + _TRESPASS * trespass + _DETOUR * away
                     fields = (neighbour, arrive, leave_by, chaser, parent, left, penalty)
                     ticks += _add(search, fields, goal_free)
                 if row == end:
                     break
                 arrive, leaver, row = table.rows[row, END] + 1, chaser, row + 1
         if postponed != FOREVER:
-            _queue(search, parent, postponed, goal_free)
+            _queue(search, parent, away, postponed, goal_free)
     return _NOT_YET, ticks
 
 
