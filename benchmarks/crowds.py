@@ -19,7 +19,7 @@ from lockstep.ghost.routing.guide import aim, new_guide
 from lockstep.problem import Request
 from lockstep.settings import Settings
 from lockstep.solution import Solution
-from lockstep.solve import Solver
+from lockstep.solver import Solver
 
 SOLVER = Solver(Settings())
 PUZZLES = {

@@ -7,7 +7,7 @@ from lockstep.budget import Watcher
 from lockstep.errors import NotProven
 from lockstep.formats.contest import read_contest
 from lockstep.problem import Mode, Request
-from lockstep.solve import Solver
+from lockstep.solver import Solver
 
 _NO_PLAN = {"ghost": "-1", "body": "Impossible"}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lockstep import solve as solve_module
+from lockstep import solver as solve_module
 from lockstep.solution import Outcome
 from tests.support.maps import EXAMPLE, body, cell, fleet, ghosts
 from tests.support.service import client_with, refusal, solve

@@ -11,7 +11,7 @@ from lockstep.api.contract import Contract
 from lockstep.api.errors import register_error_handlers
 from lockstep.cache import open_cache
 from lockstep.settings import Settings
-from lockstep.solve import Solver
+from lockstep.solver import Solver
 
 
 class _QuickJson(DefaultJSONProvider):

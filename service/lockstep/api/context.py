@@ -2,7 +2,7 @@
 
 from flask import current_app
 
-from lockstep.solve import Solver
+from lockstep.solver import Solver
 
 
 def current_solver() -> Solver:

@@ -10,7 +10,7 @@ from lockstep.ghost import solve_ghosts
 from lockstep.problem import GhostProblem, Problem, Request
 from lockstep.settings import MEGABYTE, Settings
 from lockstep.solution import Outcome, Solution, solution_of
-from lockstep.verify import first_violation
+from lockstep.verifier import first_violation
 
 
 class Solver:
