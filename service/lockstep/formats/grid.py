@@ -1,6 +1,5 @@
 """Problems drawn as rows of characters."""
 
-import re
 from collections.abc import Sequence
 from string import ascii_letters
 
@@ -114,7 +113,7 @@ def read_body_grid(
     ):
         if cells is None:
             masks.append(picture.mask(selector))
-        elif re.search(letter.encode(), picture.marks, re.IGNORECASE):
+        elif letter.encode() in picture.marks.upper():
             detail = f"the grid has the letter {letter}, and {name} is given too: use one way"
             raise InputError(detail, f"/{name}")
         else:

@@ -62,9 +62,13 @@ class Lines:
         self._position = 0
         self.number = 0
 
+    @property
+    def at_end(self) -> bool:
+        return self._position >= len(self._text)
+
     def take(self) -> str | None:
         """The next line, or None at the end."""
-        if self._position >= len(self._text):
+        if self.at_end:
             return None
         end = self._text.find("\n", self._position)
         line = self._text[self._position : end if end >= 0 else None]

@@ -1,0 +1,69 @@
+import pytest
+
+from tests.formats.samples import BODY, GHOST, MAP, SCENARIO, YAML, problems
+from tests.support.maps import cell
+from tests.support.service import solve
+
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "byte order mark as text": lambda text: "\ufeff" + text,
+    "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "no final newline": lambda text: text.rstrip("\n"),
+    "ctrl-z": lambda text: text + "\x1a",
+    "blank lines around": lambda text: f"\n \n{text}\n\n",
+    "spaces after lines": lambda text: text.replace("\n", "  \n"),
+    "non-breaking spaces": lambda text: text.replace(" ", "\u00a0"),
+    "non-breaking spaces in latin-1": lambda text: text.replace(" ", "\u00a0").encode("latin-1"),
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize("files", [[GHOST], [BODY], [MAP, SCENARIO], [YAML]])
+def test_a_file_reads_the_same_however_it_was_saved(files, save):
+    assert problems(*map(save, files)) == problems(*files)
+
+
+def test_contest_cases_are_ready_to_solve():
+    assert [solve(problem)["steps"] for problem in problems(GHOST) + problems(BODY)] == [4, 3, 3, 1]
+
+
+def test_x_is_the_column_and_agents_keep_their_names():
+    trips = [{"start": cell(0, 0), "goal": cell(1, 3)}, {"start": cell(0, 2), "goal": cell(1, 0)}]
+    for files, names in (([MAP, SCENARIO], "01"), ([YAML], ["left", "right"])):
+        agents = [{"id": name} | trip for name, trip in zip(names, trips, strict=True)]
+        assert problems(*files) == [{"mode": "ghost", "grid": ["...#", ".#.."], "agents": agents}]
+        assert problems(*files, agent_count=1)[0]["agents"] == agents[:1]
+
+
+@pytest.mark.parametrize(
+    ("clean", "old", "new"),
+    [
+        ([GHOST], "4 2 1\n", "\n\n\t4  2\t1 \n"),
+        ([GHOST], "0 0 0\n", ""),
+        ([GHOST], "a  A\n", "a..A\t \n"),
+        ([GHOST], "6 4 2", "Sample Input\n\n6 4 2"),
+        ([BODY], "2 4", "Sample Input:\n2 4"),
+        ([MAP, SCENARIO], "type octile\n", ""),
+        ([MAP, SCENARIO], "version 1\n", ""),
+        ([MAP, SCENARIO], "height 2\nwidth 4\nmap", "WIDTH\t4\n Height 2\nMap"),
+        ([MAP, SCENARIO], "\t", "  "),
+        ([MAP, SCENARIO], "m.map\t4\t2", "my maps/m 2.map\t0\t0"),
+        ([MAP, SCENARIO], "3.41", "3,41"),
+        ([YAML], "[3, 0]", "!!python/tuple [3, 0]  # a comment"),
+        ([YAML], "map:", "#####\n---\ndynamic_obstacles: {}\nmap:"),
+        ([YAML], "[0, 0]", "\n      - 0\n      - 0"),
+    ],
+)
+def test_another_spelling_reads_like_the_clean_file(clean, old, new):
+    assert any(old in text for text in clean)
+    assert problems(*(text.replace(old, new) for text in clean)) == problems(*clean)
+
+
+@pytest.mark.parametrize("obstacles", ["", ", obstacles: ", ", obstacles: []"])
+def test_flow_style_yaml_with_no_obstacles_and_an_alias(obstacles):
+    text = "{map: {dimensions: [2, 1]%s}, agents: [{name: 007, start: &s [1, 0], goal: *s}]}"
+    agent = {"id": "007", "start": cell(0, 1), "goal": cell(0, 1)}
+    assert problems(text % obstacles) == [{"mode": "ghost", "grid": [".."], "agents": [agent]}]
