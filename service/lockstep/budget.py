@@ -9,7 +9,7 @@ import mmap
 import time
 import weakref
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -49,6 +49,9 @@ class OutOfMemory(LimitReached):
 class Watcher:
     """Hears how a solve is going, and may end it by raising. This one never does."""
 
+    def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
+        """Called as a search begins. `peek` gives its lower bound and its best steps so far."""
+
     def tick(self) -> None:
         """Called between slices of work."""
 
@@ -61,14 +64,14 @@ class Budget:
         self.deadline = time.perf_counter() + seconds
         self._capacity = int(memory_bytes * _HEADROOM)
         self._held = 0
-        self._watcher = watcher or Watcher()
+        self.watcher = watcher or Watcher()
 
     def run(self, work: Work[Result]) -> Result:
         """Drive `work` to its end, or raise LimitReached."""
         try:
             while True:
                 next(work)
-                self._watcher.tick()
+                self.watcher.tick()
                 if time.perf_counter() > self.deadline:
                     raise OutOfTime
         except StopIteration as end:
@@ -99,7 +102,7 @@ class Budget:
     def take(self, size: int) -> None:
         if size > self.spare_bytes:
             raise OutOfMemory
-        self._watcher.growing(self._held + size)
+        self.watcher.growing(self._held + size)
         self._held += size
 
     def give_back(self, size: int) -> None:

@@ -177,3 +177,8 @@ class Request:
             raise InputError("bidirectional is for ghost mode: use auto or bfs", "/algorithm")
         if self.time_limit_ms is not None and self.time_limit_ms < 1:
             raise InvalidField("time_limit_ms must be at least 1", "/time_limit_ms")
+
+    @property
+    def question(self) -> tuple[str, str]:
+        """Equal for the requests that have the same proven outcome."""
+        return self.algorithm, self.problem.map_hash

@@ -1,16 +1,18 @@
 """From a problem to its solution: the cache, the search for its mode, and the replay."""
 
 import time
+from collections.abc import Sequence
 
 from lockstep.body import solve_body
-from lockstep.budget import Budget, Watcher
+from lockstep.budget import Budget, LimitReached, Watcher
 from lockstep.cache import Cache
-from lockstep.errors import EngineFault
+from lockstep.errors import EngineFault, NotProven
 from lockstep.ghost import solve_ghosts
 from lockstep.problem import GhostProblem, Problem, Request
 from lockstep.settings import MEGABYTE, Settings
 from lockstep.solution import Outcome, Solution, solution_of
-from lockstep.verifier import first_violation
+from lockstep.verdict import GivenPath, Verdict, moves_in_order
+from lockstep.verifier import first_violation, replay
 
 
 class Solver:
@@ -20,29 +22,45 @@ class Solver:
 
     def solve(self, request: Request, watcher: Watcher | None = None) -> Solution:
         limit_ms = self.settings.time_limit(request.time_limit_ms)
+        return solution_of(request.problem, *self.outcome(request, limit_ms, watcher))
+
+    def outcome(
+        self, request: Request, limit_ms: float, watcher: Watcher | None, held_bytes: int = 0
+    ) -> tuple[Outcome, bool]:
+        """The outcome, and whether it was cached. `held_bytes` come off the memory budget."""
         if outcome := self._recall(request):
-            return solution_of(request.problem, outcome, cached=True)
-        outcome = self._search(request, limit_ms, watcher)
+            return outcome, True
+        memory = self.settings.solve_memory_mb * MEGABYTE - held_bytes
+        outcome = _search(request, Budget(limit_ms / 1000, max(memory, MEGABYTE), watcher))
         if self._cache and outcome.proven:
             self._cache.put(request, outcome)
-        return solution_of(request.problem, outcome, cached=False)
+        return outcome, False
+
+    def verify(
+        self, problem: Problem, paths: Sequence[GivenPath], watcher: Watcher | None = None
+    ) -> Verdict:
+        moves = moves_in_order(problem, paths)
+        try:
+            budget = Budget(self.settings.max_time_ms / 1000, 0, watcher)
+            return Verdict(max(map(len, moves)), budget.run(replay(problem, moves)))
+        except LimitReached:
+            raise NotProven("the time limit came before the end of the replay", "/paths") from None
 
     def _recall(self, request: Request) -> Outcome | None:
         outcome = self._cache.get(request) if self._cache else None
         return outcome if outcome and not _flaw(request.problem, outcome) else None
 
-    def _search(self, request: Request, limit_ms: float, watcher: Watcher | None) -> Outcome:
-        began = time.perf_counter()
-        problem = request.problem
-        budget = Budget(limit_ms / 1000, self.settings.solve_memory_mb * MEGABYTE, watcher)
-        if isinstance(problem, GhostProblem):
-            outcome = solve_ghosts(problem, request.algorithm, budget)
-        else:
-            outcome = solve_body(problem, budget)
-        outcome = outcome._replace(solve_ms=round(1000 * (time.perf_counter() - began), 3))
-        if flaw := _flaw(problem, outcome):
-            raise EngineFault(f"{outcome.algorithm} made {flaw} for map {problem.map_hash}")
-        return outcome
+
+def _search(request: Request, budget: Budget) -> Outcome:
+    began, problem = time.perf_counter(), request.problem
+    if isinstance(problem, GhostProblem):
+        outcome = solve_ghosts(problem, request.algorithm, budget)
+    else:
+        outcome = solve_body(problem, budget)
+    outcome = outcome._replace(solve_ms=round(1000 * (time.perf_counter() - began), 3))
+    if flaw := _flaw(problem, outcome):
+        raise EngineFault(f"{outcome.algorithm} made {flaw} for map {problem.map_hash}")
+    return outcome
 
 
 def _flaw(problem: Problem, outcome: Outcome) -> str | None:

@@ -6,7 +6,7 @@ import orjson
 from flask import Flask, Response
 from flask.json.provider import DefaultJSONProvider
 
-from lockstep.api import health, pages, solving
+from lockstep.api import health, pages, solving, tools
 from lockstep.api.contract import Contract
 from lockstep.api.errors import register_error_handlers
 from lockstep.cache import open_cache
@@ -27,7 +27,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.url_map.merge_slashes = False
     app.extensions["solver"] = Solver(settings, open_cache(settings))
     contract = app.extensions["contract"] = Contract(app, settings)
-    for topic in (solving, health):
+    for topic in (solving, tools, health):
         contract.register_blueprint(topic.blueprint)
     app.register_blueprint(pages.blueprint)
     register_error_handlers(app)

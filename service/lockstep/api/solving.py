@@ -7,11 +7,14 @@ from flask import Response
 from lockstep.api.context import current_solver
 from lockstep.api.contract import json_operation, operation
 from lockstep.api.reading import Blueprint, read_body
+from lockstep.batch import solve_batch
+from lockstep.errors import InputError
 from lockstep.formats.text import decode
 from lockstep.judge import judge
 from lockstep.problem import Mode, Request
+from lockstep.schemas.batch import BatchResultsSchema, BatchSchema, results_of
 from lockstep.schemas.problem import ProblemSchema
-from lockstep.schemas.solution import SolutionSchema, reply_of
+from lockstep.schemas.solution import Reply, SolutionSchema
 
 blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find the fewest steps.")
 
@@ -22,7 +25,17 @@ blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find t
 @blueprint.response(200, SolutionSchema, description="The answer, whatever its status.")
 def solve_problem(asked: Request) -> dict[str, Any]:
     """Find the fewest steps for one map."""
-    return reply_of(current_solver().solve(asked), asked.include_cells)
+    return Reply().add(current_solver().solve(asked), asked.include_cells)
+
+
+@blueprint.post("/batch")
+@blueprint.doc(**json_operation("solveBatch"))
+@blueprint.arguments(BatchSchema())
+@blueprint.response(200, BatchResultsSchema, description="A result per problem, in order.")
+def solve_problems(asked: list[Request | InputError]) -> dict[str, Any]:
+    """Solve many maps, which share the request's time. A bad problem fails alone."""
+    requests = [each for each in asked if isinstance(each, Request)]
+    return results_of(asked, solve_batch(requests, current_solver()))
 
 
 @blueprint.post("/judge/<any(ghost, body):mode>")

@@ -16,6 +16,7 @@ from lockstep.solution import Outcome
 
 def solve_body(problem: BodyProblem, budget: Budget) -> Outcome:
     progress = Progress()
+    budget.watcher.follow(lambda: (progress.depth, None))
     try:
         moves = budget.run(_search(problem, progress, budget))
     except LimitReached as limit:

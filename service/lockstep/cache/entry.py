@@ -23,7 +23,7 @@ ENGINE_VERSION = _engine_version()
 
 
 def key_of(request: Request) -> str:
-    return f"lockstep:{ENGINE_VERSION}:{request.algorithm}:{request.problem.map_hash}"
+    return ":".join(("lockstep", ENGINE_VERSION, *request.question))
 
 
 def _checksum(key: str, data: bytes) -> bytes:

@@ -20,6 +20,7 @@ def solve_ghosts(problem: GhostProblem, algorithm: Algorithm, budget: Budget) ->
     tally = Tally("astar" if algorithm == "auto" else algorithm)
     tally.prove(max(abs(a.row - b.row) + abs(a.col - b.col) for _, a, b in problem.agents))
     regions: list[Region] = []
+    budget.watcher.follow(lambda: (tally.lower_bound, _steps_of(regions)))
     reason: Reason | None = None
     try:
         budget.run(_solve_regions(problem, algorithm, regions, tally, budget))
@@ -47,16 +48,20 @@ def _solve_regions(
     yield from in_turns([search(region, algorithm, budget) for region in regions], _TURN)
 
 
+def _steps_of(regions: list[Region]) -> int | None:
+    """The length of the whole plan, if every region has one."""
+    steps = [region.steps for region in regions if region.steps is not None]
+    return max(steps) if steps and len(steps) == len(regions) else None
+
+
 def _spell(regions: list[Region], agents: int, budget: Budget) -> list[str] | None:
     """The regions' plans as letters, if each has one and the text fits in memory."""
-    plans = [region.plan for region in regions if region.plan is not None]
-    if not regions or len(plans) < len(regions):
-        return None
-    steps = max(plan.shape[1] for plan in plans)
-    if _BYTES_PER_MOVE * agents * steps > budget.spare_bytes:
+    steps = _steps_of(regions)
+    if steps is None or _BYTES_PER_MOVE * agents * steps > budget.spare_bytes:
         return None
     moves = [""] * agents
-    for region, plan in zip(regions, plans, strict=True):
-        for agent, route in zip(region.agents.tolist(), plan, strict=True):
+    for region in regions:
+        assert region.plan is not None
+        for agent, route in zip(region.agents.tolist(), region.plan, strict=True):
             moves[agent] = route.tobytes().translate(_SPELLING).decode().ljust(steps, "W")
     return moves

@@ -9,7 +9,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
-from lockstep.errors import MAX_FAULTS, Fault, InvalidField, OverLimit, quoted
+from lockstep.errors import MAX_FAULTS, Fault, InputError, InvalidField, OverLimit, quoted
 from lockstep.settings import Settings
 
 active_limits: ContextVar[Settings] = ContextVar("limits")
@@ -120,6 +120,12 @@ class Flag(fields.Boolean):
 class Part(fields.Nested):
     default_error_messages = _PRESENCE
 
+    def _deserialize(self, value: Any, attr: str | None, *args: Any, **options: Any) -> Any:
+        try:
+            return super()._deserialize(value, attr, *args, **options)
+        except InputError as error:
+            raise error.within(f"/{attr}" if attr else "") from None
+
 
 class Items(fields.List[Any]):
     """A list whose length is checked before its items, and that stops after a few faults.
@@ -157,6 +163,8 @@ class Items(fields.List[Any]):
             for index, item in enumerate(chunk, first):
                 try:
                     items.append(self.inner.deserialize(item))
+                except InputError as error:
+                    raise error.within(f"/{attr}/{index}") from None
                 except ValidationError as error:
                     faults[index] = error.messages
                     if len(faults) == MAX_FAULTS:

@@ -11,6 +11,7 @@ from lockstep.schemas.problem import CellSchema
 from lockstep.solution import Solution, Status
 
 MAX_REPLY_CELLS = 1_000_000
+MAX_REPLY_MOVES = 250_000_000
 
 
 class AgentPathSchema(Strict):
@@ -62,20 +63,24 @@ class SolutionSchema(Strict):
     stats = fields.Nested(StatsSchema, **about("What the solve cost."))
 
 
-def cell_count(solution: Solution) -> int:
-    return sum(len(path.moves) + 1 for path in solution.paths or ())
+class Reply:
+    """Turns solutions into what SolutionSchema dumps, for as long as one reply has room."""
 
+    def __init__(self) -> None:
+        self._cells = self._moves = 0
 
-def reply_of(
-    solution: Solution, include_cells: bool, room: int = MAX_REPLY_CELLS
-) -> dict[str, Any]:
-    """What SolutionSchema should dump. `room` is how many cells the reply may still hold."""
-    if include_cells and (cells := cell_count(solution)) > room:
-        detail = f"{cells:,} cells would take the reply over the limit of {MAX_REPLY_CELLS:,}"
-        raise OverLimit(
-            f"{detail}: leave include_cells out, and follow the moves", "/include_cells"
-        )
-    paths = solution.paths
-    if include_cells or paths is None:
-        return vars(solution)
-    return vars(solution) | {"paths": [vars(path) for path in paths]}
+    def add(self, solution: Solution, include_cells: bool) -> dict[str, Any]:
+        if solution.paths is None:
+            return vars(solution)
+        moves = len(solution.paths) * len(solution.paths[0].moves)
+        cells = (moves + len(solution.paths)) * include_cells
+        if self._cells + cells > MAX_REPLY_CELLS:
+            detail = f"{cells:,} cells would take the reply over the limit of {MAX_REPLY_CELLS:,}"
+            raise OverLimit(f"{detail}: leave include_cells out", "/include_cells")
+        if self._moves + moves > MAX_REPLY_MOVES:
+            detail = f"{moves:,} moves would take the reply over the limit of {MAX_REPLY_MOVES:,}"
+            raise OverLimit(detail)
+        self._cells, self._moves = self._cells + cells, self._moves + moves
+        if include_cells:
+            return vars(solution)
+        return vars(solution) | {"paths": list(map(vars, solution.paths))}

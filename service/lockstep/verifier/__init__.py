@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from lockstep.budget import Work
 from lockstep.problem import GhostProblem, Problem
+from lockstep.verdict import Violation
 from lockstep.verifier.body import replay_body
 from lockstep.verifier.ghost import replay_ghosts
-from lockstep.verifier.verdict import Violation
 
 
 def replay(problem: Problem, moves: Sequence[str]) -> Work[Violation | None]:

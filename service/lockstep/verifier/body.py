@@ -11,7 +11,7 @@ import numpy as np
 from lockstep.budget import SLICE, Work
 from lockstep.kernels import I64, U8, U32, I64Table, Text, kernel, signed
 from lockstep.problem import BodyProblem, Cell, Mask
-from lockstep.verifier.verdict import Violation
+from lockstep.verdict import Violation
 
 _MOVES = "UDLR"
 _STEPS = np.array([(-1, 0), (1, 0), (0, -1), (0, 1)])

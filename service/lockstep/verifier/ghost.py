@@ -9,7 +9,7 @@ import numpy as np
 from lockstep.budget import SLICE, Work
 from lockstep.kernels import I32, Flags, I64Table, Text, kernel
 from lockstep.problem import Cell, GhostProblem, name_of
-from lockstep.verifier.verdict import Kind, Violation
+from lockstep.verdict import Kind, Violation
 
 _UP, _DOWN, _LEFT, _RIGHT, _WAIT = b"UDLRW"
 _FINE, _OFF_MAP, _WALL, _SWAP, _COLLISION = range(5)

@@ -1,0 +1,34 @@
+"""Routes that do not search."""
+
+from typing import Any
+
+from lockstep.api.context import current_solver
+from lockstep.api.contract import json_operation
+from lockstep.api.reading import Blueprint
+from lockstep.formats.detect import read_files
+from lockstep.schemas.files import FilesSchema, ProblemsSchema
+from lockstep.schemas.plan import PlanSchema, VerdictSchema
+from lockstep.verdict import Verdict
+
+blueprint = Blueprint(
+    "tools", __name__, url_prefix="/v1", description="Read files and check plans."
+)
+
+
+@blueprint.post("/verify")
+@blueprint.doc(**json_operation("verify"))
+@blueprint.arguments(PlanSchema())
+@blueprint.response(200, VerdictSchema, description="The verdict, whether good or bad.")
+def verify_plan(plan: dict[str, Any]) -> Verdict:
+    """Replay a plan, and name the first rule that it breaks."""
+    return current_solver().verify(plan["problem"].problem, plan["paths"])
+
+
+@blueprint.post("/convert")
+@blueprint.doc(**json_operation("convert"))
+@blueprint.arguments(FilesSchema())
+@blueprint.response(200, ProblemsSchema, description="The problems, in the order of the file.")
+def convert_files(files: dict[str, Any]) -> dict[str, Any]:
+    """Turn a contest input, a Moving AI pair or MAPF YAML into problems."""
+    texts = files["map"], files.get("scenario")
+    return {"problems": read_files(*texts, files.get("agent_count"), current_solver().settings)}

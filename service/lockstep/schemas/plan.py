@@ -1,0 +1,69 @@
+"""A plan to check, and the verdict, as JSON."""
+
+from typing import Any
+
+from marshmallow import fields, post_load
+
+from lockstep.errors import InputError
+from lockstep.problem import name_of
+from lockstep.schemas.base import Items, Part, Strict, Text, about, if_it_applies
+from lockstep.schemas.problem import CellSchema, ProblemSchema, plain_cells
+from lockstep.solution import STEPS, Path
+from lockstep.verdict import GivenPath
+
+
+class GivenPathSchema(Strict):
+    """The moves of one agent, or of the body. A path from a solution fits as it is."""
+
+    id = Text(**about("The agent's id, or `body`."))
+    moves = Text(**about("`U`, `D`, `L`, `R` or `W` (wait) per step. It waits after the last."))
+    start = Part(CellSchema, **about("If given, it must be the mover's start.", required=False))
+    cells = Items(
+        Part(CellSchema),
+        shortcut=plain_cells,
+        **about("If given, they must be where the moves lead.", required=False),
+    )
+
+    @post_load
+    def _build(self, data: dict[str, Any], **_: Any) -> GivenPath:
+        name, moves, cells = data["id"], data["moves"], data.get("cells")
+        start = data.get("start") or (cells[0] if cells else None)
+        checkable = cells is not None and set(moves) <= set(STEPS)  # other moves are refused later
+        if checkable and not (start and _follow(cells, Path(name, start, moves))):
+            raise InputError(f"the cells of {name_of(name)} do not match its moves", "/cells")
+        return GivenPath(name, moves, start)
+
+
+def _follow(cells: Any, path: Path) -> bool:
+    return len(cells) == len(path.moves) + 1 and cells == path.cells
+
+
+def given_paths(description: str, required: bool = True) -> Items:
+    return Items(Part(GivenPathSchema), limit="max_agents", **about(description, required=required))
+
+
+class PlanSchema(Strict):
+    """A problem, and paths that claim to solve it."""
+
+    problem = Part(ProblemSchema, **about("The problem. Its search options are ignored."))
+    paths = given_paths("One per agent, in any order and of any lengths.")
+
+
+class ViolationSchema(Strict):
+    """The first rule that a plan breaks."""
+
+    kind = fields.String(
+        **about("`off_map`, `wall`, `collision`, `swap` or `goal_missed`. New kinds may come.")
+    )
+    step = fields.Integer(**about("Counted from 1. A missed goal is reported at the last step."))
+    agents = fields.List(fields.String(), **about("The ids of those who break the rule."))
+    cell = fields.Nested(CellSchema, **about("Where. For `off_map`, the last cell on the map."))
+    detail = fields.String(**about("The same, as a sentence."))
+
+
+class VerdictSchema(Strict):
+    """Whether a plan keeps the rules and reaches its goals."""
+
+    valid = fields.Boolean(**about("True if no rule is broken."))
+    steps = fields.Integer(**about("The length of the longest path."))
+    violation = fields.Nested(ViolationSchema, **if_it_applies("The first rule that is broken."))
