@@ -1,5 +1,28 @@
 """Lockstep finds the fewest steps to move things across a grid, and says whether that is proven."""
 
+from lockstep.errors import InputError
+from lockstep.library import body_problem, ghost_problem, read_problems, solve, verify
+from lockstep.problem import Agent, BodyProblem, Cell, GhostProblem, Problem
+from lockstep.solution import Path, Solution, Stats
+from lockstep.verdict import Verdict, Violation
 from lockstep.version import __version__
 
-__all__ = ["__version__"]
+__all__ = [
+    "Agent",
+    "BodyProblem",
+    "Cell",
+    "GhostProblem",
+    "InputError",
+    "Path",
+    "Problem",
+    "Solution",
+    "Stats",
+    "Verdict",
+    "Violation",
+    "__version__",
+    "body_problem",
+    "ghost_problem",
+    "read_problems",
+    "solve",
+    "verify",
+]

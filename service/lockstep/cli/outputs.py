@@ -1,0 +1,72 @@
+"""Results for a person, and for a program."""
+
+import sys
+import time
+from collections.abc import Callable
+
+from lockstep.budget import Watcher
+from lockstep.errors import counted
+from lockstep.problem import name_of
+from lockstep.solution import Solution
+from lockstep.verdict import Verdict
+
+_SHOWN_PATHS = 10
+_SHOWN_MOVES = 80
+_CLEAR_LINE = "\r\x1b[K"
+
+
+def describe_solution(solution: Solution) -> str:
+    took = f"({solution.stats.solve_ms:,.1f} ms, {solution.stats.algorithm})"
+    if solution.paths is None or solution.steps is None:
+        return f"{solution.status}: {solution.detail} {took}"
+    lines = [f"{solution.status}: {counted(solution.steps, 'step')} {took}"]
+    if solution.detail:
+        lines.append(f"  {solution.detail}")
+    if len(solution.paths) > _SHOWN_PATHS or solution.steps > _SHOWN_MOVES:
+        lines.append(f"  {counted(len(solution.paths), 'path')}: --json shows the moves")
+    else:
+        width = max(len(name_of(path.id)) for path in solution.paths)
+        lines += [f"  {name_of(path.id):<{width}}  {path.moves}" for path in solution.paths]
+    return "\n".join(lines)
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    if verdict.violation:
+        return f"invalid ({verdict.violation.kind}): {verdict.violation.detail}"
+    return f"valid: {counted(verdict.steps, 'step')}"
+
+
+class ProgressLine(Watcher):
+    """On a terminal, one line that says how long work is going."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._due = self._began + 0.4 if sys.stderr.isatty() else float("inf")
+        self._peek: Callable[[], tuple[int, int | None]] | None = None
+        self._is_shown = False
+
+    def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
+        self._peek = peek
+
+    def tick(self) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        self._due, self._is_shown = now + 0.1, True
+        line = f"working, {now - self._began:.1f} s"
+        if self._peek:
+            bound, steps = self._peek()
+            line += f": at least {bound:,} steps, " + (
+                f"best {steps:,}" if steps else "no plan yet"
+            )
+        print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+
+    def clear(self) -> None:
+        if self._is_shown:
+            self._is_shown = False
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.clear()

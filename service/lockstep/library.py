@@ -1,0 +1,75 @@
+"""What `import lockstep` offers. The engine is loaded on first use, since that takes a second."""
+
+import pathlib
+from collections.abc import Iterable, Mapping, Sequence
+from operator import index
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from lockstep.errors import InvalidField
+from lockstep.formats.detect import read_files
+from lockstep.formats.grid import read_body_grid, read_ghost_grid
+from lockstep.formats.text import decode
+from lockstep.problem import Agent, Algorithm, BodyProblem, Cell, GhostProblem, Problem, Request
+from lockstep.settings import Settings
+from lockstep.solution import Path, Solution
+from lockstep.verdict import GivenPath, Verdict
+
+if TYPE_CHECKING:
+    from lockstep.solver import Solver
+
+
+def ghost_problem(grid: Sequence[str], agents: Iterable[Agent] | None = None) -> GhostProblem:
+    """Agents that move at once: letters on the grid, or a list. Raises InputError."""
+    listed = None
+    if agents is not None:
+        listed = [Agent(str(name), _cell(start), _cell(goal)) for name, start, goal in agents]
+    return read_ghost_grid(grid, listed, Settings.from_environment())
+
+
+def body_problem(
+    grid: Sequence[str], body: Iterable[Cell] | None = None, targets: Iterable[Cell] | None = None
+) -> BodyProblem:
+    """A rigid body and its targets: letters on the grid, or lists. Raises InputError."""
+    lists = [None if cells is None else list(map(_cell, cells)) for cells in (body, targets)]
+    return read_body_grid(grid, lists[0], lists[1], Settings.from_environment())
+
+
+def read_problems(
+    file: str | PathLike[str],
+    scenario: str | PathLike[str] | None = None,
+    agent_count: int | None = None,
+) -> list[Problem]:
+    """The problems in a contest input, a Moving AI pair or a MAPF YAML file. Raises InputError."""
+    map_text = decode(pathlib.Path(file).read_bytes())
+    scenario_text = None if scenario is None else decode(pathlib.Path(scenario).read_bytes())
+    return read_files(map_text, scenario_text, agent_count, Settings.from_environment())
+
+
+def solve(
+    problem: Problem, *, algorithm: Algorithm = "auto", time_limit_ms: int | None = None
+) -> Solution:
+    """The fewest steps, or the best that the limits allow: see the solution's status."""
+    return _solver().solve(Request(problem, algorithm, time_limit_ms))
+
+
+def verify(problem: Problem, paths: Mapping[str, str] | Iterable[Path]) -> Verdict:
+    """Replay a solution's paths, or moves by id, and name the first rule that they break."""
+    if isinstance(paths, Mapping):
+        given = [GivenPath(name, moves) for name, moves in paths.items()]
+    else:
+        given = [GivenPath(path.id, path.moves, path.start) for path in paths]
+    return _solver().verify(problem, given)
+
+
+def _cell(cell: Cell) -> Cell:
+    try:
+        return Cell(*map(index, cell))
+    except TypeError:
+        raise InvalidField(f"a cell is two whole numbers, Cell(row, col), not {cell!r}") from None
+
+
+def _solver() -> "Solver":
+    from lockstep.solver import Solver
+
+    return Solver(Settings.from_environment())

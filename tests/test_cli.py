@@ -1,0 +1,98 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import lockstep
+from tests.formats.samples import GHOST, MAP, SCENARIO, YAML
+from tests.support.maps import EXAMPLE, endless, ghosts
+from tests.support.server import LOCKSTEP
+
+
+@pytest.fixture
+def run(tmp_path):
+    files = {"m.map": MAP, "m.scen": SCENARIO, "p.yaml": YAML.replace("    - [1, 1]\n", "")}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+
+    def run(command, given=""):
+        given = json.dumps(given) if isinstance(given, dict) else given
+        arguments = [LOCKSTEP, *command.split()]
+        return subprocess.run(arguments, input=given, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("problem", "code", "words"),
+    [
+        (EXAMPLE, 0, "optimal: 7 steps"),
+        (ghosts("a#A"), 1, "unsolvable: walls cut agent a off"),
+        (ghosts("a.."), 2, "lockstep: agent a has no goal"),
+        (endless(), 3, "unknown: the time limit"),
+    ],
+)
+def test_exit_codes_tell_the_outcomes_apart(run, problem, code, words):
+    done = run("solve - --time-limit 0.05", problem)
+    assert done.returncode == code
+    assert (done.stderr if code == 2 else done.stdout).startswith(words)
+
+
+def test_the_viewers_format_gives_x_first(run):
+    done = run("solve m.map m.scen --agents 1 --format visualizer")
+    assert done.stdout == "0:(0,0),\n1:(1,0),\n2:(2,0),\n3:(2,1),\n4:(3,1),\n"
+
+
+@pytest.mark.parametrize("style", ["--json", "--format visualizer"])
+def test_what_solve_prints_verifies(run, style):
+    done = run("verify p.yaml -", run(f"solve p.yaml {style}").stdout)
+    assert (done.returncode, done.stdout) == (0, "valid: 4 steps\n")
+
+
+def test_a_broken_plan_exits_with_one(run):
+    done = run("verify - --json", {"problem": ghosts("aA"), "paths": [{"id": "a", "moves": "L"}]})
+    assert (done.returncode, json.loads(done.stdout)["violation"]["kind"]) == (1, "off_map")
+
+
+def test_what_convert_prints_solves(run):
+    lines = run("solve - --json", run("convert -", GHOST).stdout).stdout.splitlines()
+    assert [json.loads(line)["steps"] for line in lines] == [4, 3]
+
+
+def test_judge_prints_only_the_answers(run):
+    done = run("judge ghost", GHOST.replace("a  A\n    ", "a #A\n  # "))
+    assert (done.returncode, done.stdout, done.stderr) == (0, "4\n-1\n", "")
+
+
+@pytest.mark.parametrize(
+    "command", ["solve absent.map", "solve p.yaml --time-limit nan", "solve p.yaml --time-limit 61"]
+)
+def test_a_wrong_command_is_bad_input(run, command):
+    done = run(command)
+    assert done.returncode == 2
+    assert "Traceback" not in done.stderr
+
+
+def test_help_and_version_load_no_numba(run):
+    assert run("--version").stdout == f"lockstep {lockstep.__version__}\n"
+    command = [sys.executable, "-X", "importtime", LOCKSTEP, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "Examples" in done.stdout
+    assert "numba" not in done.stderr
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_no_traceback(tmp_path):
+    (tmp_path / "hard.json").write_text(json.dumps(endless()))
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen([LOCKSTEP, "solve", tmp_path / "hard.json"], stderr=terminal)
+    os.close(terminal)
+    shown = b""
+    while b"no plan yet" not in shown:
+        shown += os.read(screen, 999)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert b"Traceback" not in os.read(screen, 9999)
