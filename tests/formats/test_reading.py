@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.samples import BODY, GHOST, MAP, SCENARIO, YAML, problems
+from tests.formats.samples import BODY, GHOST, MAP, SCENARIO, YAML, convert, problems
 from tests.support.maps import cell
 from tests.support.service import solve
 
@@ -12,6 +12,7 @@ SAVED = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
     "no final newline": lambda text: text.rstrip("\n"),
+    "a Markdown fence": lambda text: f"```text\n{text}```\n",
     "ctrl-z": lambda text: text + "\x1a",
     "blank lines around": lambda text: f"\n \n{text}\n\n",
     "spaces after lines": lambda text: text.replace("\n", "  \n"),
@@ -67,3 +68,10 @@ def test_flow_style_yaml_with_no_obstacles_and_an_alias(obstacles):
     text = "{map: {dimensions: [2, 1]%s}, agents: [{name: 007, start: &s [1, 0], goal: *s}]}"
     agent = {"id": "007", "start": cell(0, 1), "goal": cell(0, 1)}
     assert problems(text % obstacles) == [{"mode": "ghost", "grid": [".."], "agents": [agent]}]
+
+
+def test_a_long_list_of_obstacles_reads_as_the_parser_would_read_it():
+    listed = "".join(f"    - [{n % 50}, {2 + n // 50}]\n" for n in range(0, 900, 3))
+    text = YAML.replace("[4, 2]", "[50, 20]").replace("agents:", listed + "agents:")
+    assert problems(text) == problems(text.replace("]\n", "] \n"))
+    assert "line 305: the obstacle [47, 20]" in convert(text.replace("[47, 19]", "[47, 20]")).text

@@ -1,6 +1,10 @@
 """The YAML of libMultiRobotPlanning and its kin: a map with obstacles, and named agents."""
 
+import re
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from lockstep.errors import OverLimit, quoted
 from lockstep.formats.placing import Entry, check_enough, place_agents
@@ -9,10 +13,21 @@ from lockstep.formats.yaml_tree import Node, read_tree
 from lockstep.problem import MAX_ID_LENGTH, Agent, Cell, GhostProblem, Mask
 from lockstep.settings import Settings
 
+_PLACE = r"- (?:!!python/tuple )?\[[0-9]{1,9}, ?[0-9]{1,9}\]\n"
+_PLAIN_OBSTACLES = re.compile(rf"obstacles:\n( *+){_PLACE}(?P<rest>(?:\1{_PLACE}){{100,}}+)")
+_DIGITS_ONLY = bytes(code if code in b"0123456789" else ord(" ") for code in range(256))
+
+
+class _Bulk(NamedTuple):
+    line: int
+    places: NDArray[np.int64]
+    """(obstacles, 2): x and y, one obstacle a line from `line` on."""
+
 
 def read_yaml(text: str, agent_count: int | None, limits: Settings) -> GhostProblem:
-    root = _fields(read_tree(clean(text)), "the file", required=("map", "agents"))
-    walls = _read_map(root["map"], limits)
+    text, bulk = _lift_obstacles(clean(text))
+    root = _fields(read_tree(text), "the file", required=("map", "agents"))
+    walls = _read_map(root["map"], bulk, limits)
     agents = _items(root["agents"], "agents")
     check_enough(len(agents), agent_count, root["agents"].line)
     agents = agents[:agent_count]
@@ -23,7 +38,20 @@ def read_yaml(text: str, agent_count: int | None, limits: Settings) -> GhostProb
     return place_agents(walls, entries)
 
 
-def _read_map(node: Node, limits: Settings) -> Mask:
+def _lift_obstacles(text: str) -> tuple[str, _Bulk | None]:
+    """Read a long, plain list of obstacles at once: the YAML parser takes 15 µs for each.
+
+    Its first line stays in the text, and the others become blank, so line numbers hold.
+    """
+    match = _PLAIN_OBSTACLES.search(text)
+    if not match:
+        return text, None
+    numbers = np.fromstring(match["rest"].encode().translate(_DIGITS_ONLY), np.int64, sep=" ")
+    bulk = _Bulk(text.count("\n", 0, match.start("rest")) + 1, numbers.reshape(-1, 2))
+    return text[: match.start("rest")] + "\n" * len(bulk.places) + text[match.end() :], bulk
+
+
+def _read_map(node: Node, bulk: _Bulk | None, limits: Settings) -> Mask:
     fields = _fields(node, "the map", required=("dimensions",), optional="obstacles")
     sizes = fields["dimensions"]
     rows, cols = _cell(sizes, "dimensions")
@@ -34,7 +62,16 @@ def _read_map(node: Node, limits: Settings) -> Mask:
     except OverLimit as error:
         raise OverLimit(f"line {sizes.line}: {error.detail}") from None
     walls = np.zeros((rows, cols), np.bool_)
-    for obstacle in _items(fields.get("obstacles", Node(node.line, None)), "obstacles"):
+    obstacles = _items(fields.get("obstacles", Node(node.line, None)), "obstacles")
+    if bulk:
+        if not obstacles or obstacles[0].line != bulk.line - 1:
+            raise Node(bulk.line, None).error("these obstacles are not those of the map")
+        fits = (bulk.places < (cols, rows)).all(axis=1)
+        walls[tuple(bulk.places[fits].T[::-1])] = True
+        for stray in np.flatnonzero(~fits)[:1].tolist():  # to be reported as any other is
+            numbers = [Node(0, str(number)) for number in bulk.places[stray]]
+            obstacles = [Node(bulk.line + stray, numbers)]
+    for obstacle in obstacles:
         row, col = _cell(obstacle, "an obstacle")
         if not (0 <= row < rows and 0 <= col < cols):
             raise obstacle.error(f"the obstacle [{col}, {row}] is off the map of [{cols}, {rows}]")

@@ -88,7 +88,7 @@ def _read_scenario(lines: Lines, walls: Mask, wanted: int | None, limits: Settin
             Entry(lines.number, Agent(str(len(entries)), *_read_trip(line, lines, walls)))
         )
         line = lines.take_filled()
-    check_enough(len(entries), wanted, lines.number)
+    check_enough(len(entries), wanted, max(1, lines.number))
     return entries
 
 

@@ -1,5 +1,6 @@
 """JSON with no surprises: no repeated key, no NaN, and no document that is costly to hold."""
 
+import gc
 import json
 import re
 from collections import Counter
@@ -19,7 +20,7 @@ def read_json(data: bytes, limits: Settings) -> Any:
     data = _as_utf8(data).rstrip(b"\x1a \t\r\n")
     _check_containers(data, limits.max_request_mb * MEGABYTE // _BYTES_PER_CONTAINER)
     try:
-        document = orjson.loads(data)
+        document = _parsed(data)
         rewritten = orjson.dumps(document)
     except orjson.JSONDecodeError as error:
         cause = error.msg if data else "there is no text"
@@ -32,6 +33,16 @@ def read_json(data: bytes, limits: Settings) -> Any:
     if rewritten.count(b":") != data.count(b":") or b"\\u003a" in data or b"\\u003A" in data:
         json.loads(data, object_pairs_hook=_refuse_repeats, parse_int=len)
     return document
+
+
+def _parsed(data: bytes) -> Any:
+    if len(data) < MEGABYTE or not gc.isenabled():
+        return orjson.loads(data)
+    gc.disable()  # it would scan a large document again and again as it grows: twice the time
+    try:
+        return orjson.loads(data)
+    finally:
+        gc.enable()
 
 
 def _as_utf8(data: bytes) -> bytes:

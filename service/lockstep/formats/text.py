@@ -43,6 +43,8 @@ def clean(text: str) -> str:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if "\x1a" in text[-3:]:
         text = text.rstrip("\n").removesuffix("\x1a")
+    if text.startswith("```") and text[-100:].rstrip().endswith("\n```"):  # pasted from Markdown
+        text = text[text.index("\n") : text.rindex("```")]
     for space in _NO_BREAK_SPACES:
         text = text.replace(space, " ")
     return text

@@ -35,6 +35,10 @@ def read_tree(text: str) -> Node:
         cause = f"broken YAML: {error.problem}"
         if mark and mark.index >= len(text.rstrip()):
             cause += "; the file may be cut short"
+        elif mark and text[mark.index] == "\t":
+            cause = "broken YAML: a tab cannot indent a line; use spaces"
+        elif mark:
+            cause += f" (at {quoted(text[mark.index :][:20].partition(chr(10))[0])})"
         line = min(mark.line + 1 if mark else 1, text.rstrip("\n").count("\n") + 1)
         raise InvalidFile(f"line {line}: {cause}") from None
     except (yaml.YAMLError, UnicodeError):
