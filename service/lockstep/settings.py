@@ -1,11 +1,14 @@
 """Every setting, its default, and how it is read from the environment."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from lockstep.errors import OverLimit, SettingError, quoted
 
@@ -30,7 +33,25 @@ def _setting(default: object, read: Callable[[str], object], secret: bool = Fals
 def _cache_url(text: str) -> str:
     if text == "none" or (text.startswith("sqlite:///") and text.removeprefix("sqlite:///")):
         return text
-    raise ValueError("must be none or sqlite:///PATH")
+    with suppress(ValueError):
+        url = urlsplit(text)
+        if url.scheme in ("redis", "rediss") and url.hostname and url.port != 0:
+            return text
+    raise ValueError("must be none, sqlite:///PATH, redis://HOST[:PORT] or rediss://HOST[:PORT]")
+
+
+def _listed(pattern: str, what: str) -> Callable[[str], tuple[str, ...]]:
+    def read(text: str) -> tuple[str, ...]:
+        items = tuple(item for item in map(str.strip, text.split(",")) if item)
+        if not items or not all(re.fullmatch(pattern, item) for item in items):
+            raise ValueError(f"must be {what}, with commas between them")
+        return items
+
+    return read
+
+
+_keys = _listed(r"[!-~]+", "keys of visible ASCII characters")
+_origins = _listed(r"\*|https?://[A-Za-z0-9.:\[\]_-]+", "* or origins such as https://example.com")
 
 
 @dataclass(frozen=True)
@@ -45,6 +66,8 @@ class Settings:
     max_batch: int = _count(1_000, most=1_000_000)
     max_time_ms: int = _count(60_000, most=86_400_000)
     solve_memory_mb: int = _count(1_024, most=1 << 15)  # and search states in 31
+    api_keys: tuple[str, ...] = _setting((), _keys, secret=True)
+    cors_origins: tuple[str, ...] = _setting((), _origins)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:

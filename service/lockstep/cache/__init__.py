@@ -2,10 +2,12 @@
 
 import logging
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
 from lockstep.cache.entry import decode, encode, key_of
+from lockstep.cache.redis import RedisStore
 from lockstep.cache.sqlite import SqliteStore
 from lockstep.problem import Request
 from lockstep.settings import MEGABYTE, Settings
@@ -30,40 +32,44 @@ class Cache:
         self._rest_until = 0.0
 
     def get(self, request: Request) -> Outcome | None:
-        if time.monotonic() < self._rest_until:
-            return None
         key = key_of(request)
-        try:
-            entry = self._store.get(key)
-        except Exception as error:
-            self._note_failure(error)
-            return None
-        return decode(key, entry)
+        return decode(key, self._attempt(self._store.get, key))
 
     def put(self, request: Request, outcome: Outcome) -> None:
-        if time.monotonic() < self._rest_until:
-            return
-        key = key_of(request)
-        try:
-            self._store.put(key, encode(key, outcome))
-        except Exception as error:
-            self._note_failure(error)
-            return
-        if self._failing:
+        self._attempt(self._write, key_of(request), outcome)
+
+    def _write(self, key: str, outcome: Outcome) -> None:
+        self._store.put(key, encode(key, outcome))
+        if self._failing:  # only a write shows it: a full or read-only store still reads
             self._failing = False
             log.info("the cache works again")
 
-    def _note_failure(self, error: Exception) -> None:
-        self._rest_until = time.monotonic() + REST_SECONDS
-        if not self._failing:
-            self._failing = True
-            log.warning("the cache failed; solving without it: %s: %s", type(error).__name__, error)
+    def _attempt(self, action: Callable[..., object], *arguments: object) -> object:
+        if self._rest_until:
+            if time.monotonic() < self._rest_until:
+                return None
+            self._rest_until = time.monotonic() + REST_SECONDS  # one request tries for all
+        try:
+            result = action(*arguments)
+        except Exception as error:
+            self._rest_until = time.monotonic() + REST_SECONDS
+            if not self._failing:
+                self._failing = True
+                log.warning(
+                    "the cache failed; solving without it: %s: %s", type(error).__name__, error
+                )
+            return None
+        self._rest_until = 0
+        return result
 
 
 def open_cache(settings: Settings) -> Cache | None:
     """The cache that the settings name. It connects on first use, so it is safe to fork."""
-    url = settings.cache_url
+    url, capacity = settings.cache_url, settings.cache_mb * MEGABYTE
     if url == "none":
         return None
-    path = Path(url.removeprefix("sqlite:///")).absolute() if url else None
-    return Cache(SqliteStore(path, settings.cache_mb * MEGABYTE))
+    if url and url.startswith("redis"):
+        return Cache(RedisStore(url))
+    return Cache(
+        SqliteStore(Path(url.removeprefix("sqlite:///")).absolute() if url else None, capacity)
+    )
