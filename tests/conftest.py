@@ -1,5 +1,7 @@
 import os
 import shutil
+import sys
+from pathlib import Path
 
 # Kernels check no bounds unless told to. Checked builds get their own cache folders.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
@@ -32,7 +34,12 @@ def client():
 @pytest.fixture(scope="session")
 def program():
     """Finds an outside program, or skips the test."""
-    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed: see .ci/run")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"])
+
+    def find(name):
+        return shutil.which(name, path=path) or pytest.skip(f"{name} is not installed: see .ci/run")
+
+    return find
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,7 +10,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,14 +46,28 @@ class OutOfMemory(LimitReached):
     reason = "memory_limit"
 
 
+class Abandoned(Exception):
+    """Nobody wants the answer any more."""
+
+
 class Watcher:
     """Hears how a solve is going, and may end it by raising. This one never does."""
 
-    def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
-        """Called as a search begins. `peek` gives its lower bound and its best steps so far."""
+    def begin(self) -> None:
+        """Called before each search, however short."""
 
-    def tick(self) -> None:
-        """Called between slices of work."""
+    def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
+        """Called as a long search begins. `peek` gives its bound and its best steps so far."""
+
+    def tick(self, deadline: float) -> None:
+        """Called between slices of work. `deadline` is on the clock of `time.perf_counter`."""
+
+    def waiting(self) -> AbstractContextManager[None]:
+        """Entered while the solve only waits for an identical one."""
+        return nullcontext()
+
+    def answered(self, mode: str, status: str, cached: bool) -> None:
+        """Called once for each outcome."""
 
     def growing(self, held_bytes: int) -> None:
         """Called before the solve takes more memory."""
@@ -71,7 +85,7 @@ class Budget:
         try:
             while True:
                 next(work)
-                self.watcher.tick()
+                self.watcher.tick(self.deadline)
                 if time.perf_counter() > self.deadline:
                     raise OutOfTime
         except StopIteration as end:

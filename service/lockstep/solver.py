@@ -7,6 +7,7 @@ from lockstep.body import solve_body
 from lockstep.budget import Budget, LimitReached, Watcher
 from lockstep.cache import Cache
 from lockstep.errors import EngineFault, NotProven
+from lockstep.flights import Flights
 from lockstep.ghost import solve_ghosts
 from lockstep.problem import GhostProblem, Problem, Request
 from lockstep.settings import MEGABYTE, Settings
@@ -19,6 +20,7 @@ class Solver:
     def __init__(self, settings: Settings, cache: Cache | None = None) -> None:
         self.settings = settings
         self._cache = cache
+        self._flights = Flights()
 
     def solve(self, request: Request, watcher: Watcher | None = None) -> Solution:
         limit_ms = self.settings.time_limit(request.time_limit_ms)
@@ -28,13 +30,22 @@ class Solver:
         self, request: Request, limit_ms: float, watcher: Watcher | None, held_bytes: int = 0
     ) -> tuple[Outcome, bool]:
         """The outcome, and whether it was cached. `held_bytes` come off the memory budget."""
-        if outcome := self._recall(request):
-            return outcome, True
-        memory = self.settings.solve_memory_mb * MEGABYTE - held_bytes
-        outcome = _search(request, Budget(limit_ms / 1000, max(memory, MEGABYTE), watcher))
-        if self._cache and outcome.proven:
-            self._cache.put(request, outcome)
-        return outcome, False
+        watcher = watcher or Watcher()
+        memory = max(self.settings.solve_memory_mb * MEGABYTE - held_bytes, MEGABYTE)
+
+        def search(leader: Watcher) -> Outcome:
+            leader.begin()
+            found = _search(request, Budget(limit_ms / 1000, memory, leader))
+            if self._cache and found.proven:
+                self._cache.put(request, found)
+            return found
+
+        outcome, cached = self._recall(request), True
+        if outcome is None:
+            outcome, was_shared = self._flights.share((request.question, limit_ms), search, watcher)
+            cached = was_shared and outcome.proven
+        watcher.answered(request.problem.mode, outcome.status, cached)
+        return outcome, cached
 
     def verify(
         self, problem: Problem, paths: Sequence[GivenPath], watcher: Watcher | None = None

@@ -20,6 +20,11 @@ def test_servers_share_the_embedded_cache(tmp_path):
         ("LOCKSTEP_MAX_AGENTS", "many"),
         ("LOCKSTEP_CACHE_MB", "0"),
         ("LOCKSTEP_CACHE_URL", "postgres://user:hunter2@db"),
+        ("LOCKSTEP_CACHE_URL", "redis://:hunter2@127.0.0.1:port"),
+        ("LOCKSTEP_CACHE_URL", "redis://:hunter2@127.0.0.1?colour=red"),
+        ("LOCKSTEP_API_KEYS", "hunter2 hunter3"),
+        ("LOCKSTEP_API_KEYS", ","),
+        ("LOCKSTEP_CORS_ORIGINS", "example.com"),
         ("LOCKSTEP_MAX_AGENT", "5"),
     ],
 )

@@ -1,5 +1,6 @@
 """Real processes on loopback, for tests and benchmarks."""
 
+import json
 import os
 import signal
 import socket
@@ -7,9 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import requests
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parents[2]
 LOCKSTEP = str(Path(sys.executable).with_name("lockstep"))
@@ -32,16 +35,17 @@ def wait_until(condition, seconds=15):
 class Process:
     """A program that listens on `port` for the length of a `with` block."""
 
-    def __init__(self, command, port, environment=None):
+    def __init__(self, command, port, environment=None, **options):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
         self._log = tempfile.NamedTemporaryFile("a", suffix=".log")  # noqa: SIM115
+        self._scratch = tempfile.TemporaryDirectory()
         self.process = subprocess.Popen(
             command,
-            env=os.environ | (environment or {}),
+            env=os.environ | {"TMPDIR": self._scratch.name} | (environment or {}),
             stdout=self._log,
             stderr=self._log,
-            cwd=ROOT,
             start_new_session=True,
+            **{"cwd": ROOT} | options,
         )
 
     def __enter__(self):
@@ -55,10 +59,12 @@ class Process:
     def __exit__(self, *_):
         self.kill()
         self._log.close()
+        self._scratch.cleanup()
 
     def kill(self):
-        if self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            if self.process.poll() is None:
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
     def is_ready(self):
@@ -85,10 +91,10 @@ class Process:
 class Server(Process):
     """`lockstep serve`. Keyword arguments are settings; the cache is off unless one names it."""
 
-    def __init__(self, workers=1, program=LOCKSTEP, environment=None, **settings):
+    def __init__(self, workers=1, environment=None, **settings):
         port = free_port()
         named = {f"LOCKSTEP_{name.upper()}": str(value) for name, value in settings.items()}
-        command = [program, "serve", "--bind", f"127.0.0.1:{port}", "--workers", str(workers)]
+        command = [LOCKSTEP, "serve", "--bind", f"127.0.0.1:{port}", "--workers", str(workers)]
         super().__init__(
             command, port, {"LOCKSTEP_CACHE_URL": "none"} | named | (environment or {})
         )
@@ -96,10 +102,37 @@ class Server(Process):
     def is_ready(self):
         return super().is_ready() and self.get("/readyz").ok
 
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples]
+        return sum(
+            sample.value
+            for sample in samples
+            if sample.name == f"lockstep_{name}" and labels.items() <= sample.labels.items()
+        )
+
+    def connect(self, data=b""):
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=30)
+        connection.sendall(data)
+        return connection
+
     def solve(self, problem, **options):
         reply = self.post("/v1/solve", json=problem, **options)
         assert reply.status_code == 200, reply.text
         return reply.json()
+
+
+def redis_server(port, *options):
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", *options]
+    return Process(command, port)
+
+
+def raw_post(problem):
+    """A request to /v1/solve, as bytes."""
+    body = json.dumps(problem)
+    head = f"Host: x\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    return f"POST /v1/solve HTTP/1.1\r\n{head}\r\n\r\n{body}".encode()
 
 
 def megabytes(pid, field):

@@ -2,14 +2,24 @@
 
 from functools import cache
 
+from flask.testing import FlaskClient
+
 from lockstep.api import create_app
 from lockstep.settings import Settings
 from tests.reference.replay import replay
 
 
+class _Client(FlaskClient):
+    def open(self, *arguments, **options):
+        """Read each reply to its end, as a server would: until then its request holds a slot."""
+        return super().open(*arguments, **options | {"buffered": True})
+
+
 @cache
 def client_with(**settings):
-    return create_app(Settings(**{"cache_url": "none"} | settings)).test_client()
+    app = create_app(Settings(**{"cache_url": "none"} | settings))
+    app.test_client_class = _Client
+    return app.test_client()
 
 
 def solve(problem, client=None, **fields):

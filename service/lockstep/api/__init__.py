@@ -7,8 +7,12 @@ from flask import Flask, Response
 from flask.json.provider import DefaultJSONProvider
 
 from lockstep.api import health, pages, solving, tools
+from lockstep.api.admission import Admission
 from lockstep.api.contract import Contract
 from lockstep.api.errors import register_error_handlers
+from lockstep.api.guards import guard
+from lockstep.api.metrics import Metrics
+from lockstep.api.reception import Reception
 from lockstep.cache import open_cache
 from lockstep.settings import Settings
 from lockstep.solver import Solver
@@ -20,7 +24,8 @@ class _QuickJson(DefaultJSONProvider):
         return Response(text, content_type="application/json")
 
 
-def create_app(settings: Settings | None = None) -> Flask:
+def create_app(settings: Settings | None = None, slots: int = 1) -> Flask:
+    """The service. Workers that are forked from it share its `slots` for long work."""
     settings = settings or Settings.from_environment()
     app = Flask(__name__, static_folder=None)
     app.json = _QuickJson(app)
@@ -31,4 +36,8 @@ def create_app(settings: Settings | None = None) -> Flask:
         contract.register_blueprint(topic.blueprint)
     app.register_blueprint(pages.blueprint)
     register_error_handlers(app)
+    guard(app, settings)
+    admission = app.extensions["admission"] = Admission(slots)
+    metrics = app.extensions["metrics"] = Metrics(admission.slots)
+    app.wsgi_app = Reception(app, admission, metrics)  # type: ignore[method-assign]
     return app

@@ -1,9 +1,14 @@
 """What a route may ask of the running service."""
 
-from flask import current_app
+from flask import current_app, request
 
+from lockstep.api.admission import TICKET, Ticket
 from lockstep.solver import Solver
 
 
 def current_solver() -> Solver:
     return current_app.extensions["solver"]
+
+
+def current_ticket() -> Ticket:
+    return request.environ[TICKET]

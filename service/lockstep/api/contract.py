@@ -19,23 +19,33 @@ Finds the fewest steps to move things across a grid, and says whether that is pr
 A cell is `{"row": 0, "col": 0}`, zero-based from the top left. A field that does not apply is left
 out of a reply; in a request, null means absent. Unknown fields are refused."""
 
+_KEY_SCHEME = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "Needed only where the operator has set `LOCKSTEP_API_KEYS`.",
+}
+
 _ERRORS = {
     400: ("BadRequest", "The JSON, or the HTTP around it, is broken."),
+    401: ("Unauthorized", "The server wants an API key, and got none that it knows."),
     404: ("NotFound", "There is no such mode."),
     413: ("TooLarge", "The request has too many bytes."),
     415: ("WrongContentType", "The content type is not JSON."),
     422: ("InvalidInput", "The input is wrong, or over a limit."),
     500: ("InternalError", "Lockstep failed."),
+    503: ("Busy", "The server is full or stopping. Try again after `Retry-After` seconds."),
 }
 
 
 def operation(name: str, *statuses: int) -> dict[str, Any]:
     """The documentation of a route: its operation id, and the errors that it can give."""
-    return {"operationId": name, "responses": {status: _ERRORS[status][0] for status in statuses}}
+    responses = {status: _ERRORS[status][0] for status in statuses}
+    security: list[object] = [{"apiKey": []}, {}] if 401 in statuses else []
+    return {"operationId": name, "responses": responses, "security": security}
 
 
 def json_operation(name: str) -> dict[str, Any]:
-    return operation(name, 400, 413, 415, 422, 500)
+    return operation(name, 400, 401, 413, 415, 422, 500, 503)
 
 
 class Contract(Api):  # type: ignore[misc]
@@ -50,6 +60,7 @@ class Contract(Api):  # type: ignore[misc]
             ETAG_DISABLED=True,
         )
         super().__init__(app, spec_kwargs={"info": {"description": _DESCRIPTION}})
+        self.spec.components.security_scheme("apiKey", _KEY_SCHEME)
         converter = self.ma_plugin.converter
         converter.attribute_functions.append(self._limits_of)
         plain = converter.schema2jsonschema
@@ -57,8 +68,11 @@ class Contract(Api):  # type: ignore[misc]
 
     def _register_responses(self) -> None:
         content = {MEDIA_TYPE: {"schema": ErrorReportSchema}}
-        for name, description in _ERRORS.values():
-            body = {"description": description, "content": content}
+        for status, (name, description) in _ERRORS.items():
+            body: dict[str, Any] = {"description": description, "content": content}
+            if status == 503:
+                wait = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
+                body["headers"] = {"Retry-After": wait}
             self.spec.components.response(name, body, lazy=True)
 
     def _limits_of(self, field: Any, **_: Any) -> dict[str, int]:

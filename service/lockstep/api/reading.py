@@ -9,7 +9,8 @@ from marshmallow import Schema
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
 
-from lockstep.api.context import current_solver
+from lockstep.api.admission import SMALL_BODY_BYTES
+from lockstep.api.context import current_solver, current_ticket
 from lockstep.formats.strict_json import read_json
 from lockstep.schemas.base import load
 from lockstep.settings import MEGABYTE
@@ -18,17 +19,19 @@ from lockstep.settings import MEGABYTE
 def read_body() -> bytes:
     """The body, whether its length was declared or it came in chunks."""
     most_mb = current_solver().settings.max_request_mb
-    most, declared = most_mb * MEGABYTE, request.content_length
-    too_large = f"the request is over the limit of {most_mb:,} MB"
-    if declared and declared > most:
-        raise RequestEntityTooLarge(too_large)
+    most, declared, stream = most_mb * MEGABYTE, request.content_length or 0, request.stream
+    body = b""
     try:
-        body = request.stream.read(declared or most + 1)
+        if declared <= most:
+            body = stream.read(min(declared or most, SMALL_BODY_BYTES + 1))
+        if len(body) > SMALL_BODY_BYTES:
+            current_ticket().admit_large_body()
+            body += stream.read((declared or most + 1) - len(body))
     except (OSError, ParseException):
         raise BadRequest("the request's body broke off, or its chunks are malformed") from None
-    if len(body) > most:
-        raise RequestEntityTooLarge(too_large)
-    if declared and len(body) < declared:
+    if max(declared, len(body)) > most:
+        raise RequestEntityTooLarge(f"the request is over the limit of {most_mb:,} MB")
+    if len(body) < declared:
         raise BadRequest(f"the body ended after {len(body):,} of {declared:,} bytes")
     return body
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Response
 
-from lockstep.api.context import current_solver
+from lockstep.api.context import current_solver, current_ticket
 from lockstep.api.contract import json_operation, operation
 from lockstep.api.reading import Blueprint, read_body
 from lockstep.batch import solve_batch
@@ -25,7 +25,7 @@ blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find t
 @blueprint.response(200, SolutionSchema, description="The answer, whatever its status.")
 def solve_problem(asked: Request) -> dict[str, Any]:
     """Find the fewest steps for one map."""
-    return Reply().add(current_solver().solve(asked), asked.include_cells)
+    return Reply().add(current_solver().solve(asked, current_ticket()), asked.include_cells)
 
 
 @blueprint.post("/batch")
@@ -35,12 +35,12 @@ def solve_problem(asked: Request) -> dict[str, Any]:
 def solve_problems(asked: list[Request | InputError]) -> dict[str, Any]:
     """Solve many maps, which share the request's time. A bad problem fails alone."""
     requests = [each for each in asked if isinstance(each, Request)]
-    return results_of(asked, solve_batch(requests, current_solver()))
+    return results_of(asked, solve_batch(requests, current_solver(), current_ticket()))
 
 
 @blueprint.post("/judge/<any(ghost, body):mode>")
-@blueprint.doc(**operation("judge", 400, 404, 413, 422, 500))
+@blueprint.doc(**operation("judge", 400, 401, 404, 413, 422, 500, 503))
 def judge_contest(mode: Mode) -> Response:
     """Answer a contest input, one line per case."""
-    answers = judge(decode(read_body()), mode, current_solver())
+    answers = judge(decode(read_body()), mode, current_solver(), current_ticket())
     return Response("".join(answers), mimetype="text/plain")

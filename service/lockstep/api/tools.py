@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lockstep.api.context import current_solver
+from lockstep.api.context import current_solver, current_ticket
 from lockstep.api.contract import json_operation
 from lockstep.api.reading import Blueprint
 from lockstep.formats.detect import read_files
@@ -21,7 +21,7 @@ blueprint = Blueprint(
 @blueprint.response(200, VerdictSchema, description="The verdict, whether good or bad.")
 def verify_plan(plan: dict[str, Any]) -> Verdict:
     """Replay a plan, and name the first rule that it breaks."""
-    return current_solver().verify(plan["problem"].problem, plan["paths"])
+    return current_solver().verify(plan["problem"].problem, plan["paths"], current_ticket())
 
 
 @blueprint.post("/convert")
@@ -31,4 +31,6 @@ def verify_plan(plan: dict[str, Any]) -> Verdict:
 def convert_files(files: dict[str, Any]) -> dict[str, Any]:
     """Turn a contest input, a Moving AI pair or MAPF YAML into problems."""
     texts = files["map"], files.get("scenario")
-    return {"problems": read_files(*texts, files.get("agent_count"), current_solver().settings)}
+    problems = read_files(*texts, files.get("agent_count"), current_solver().settings)
+    current_ticket().growing(4 * sum(problem.walls.size for problem in problems))
+    return {"problems": problems}

@@ -48,7 +48,7 @@ class ProgressLine(Watcher):
     def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
         self._peek = peek
 
-    def tick(self) -> None:
+    def tick(self, deadline: float) -> None:
         if (now := time.monotonic()) < self._due:
             return
         self._due, self._is_shown = now + 0.1, True

@@ -1,12 +1,27 @@
 """Runs the service behind gunicorn."""
 
+import gc
 import os
+import shutil
+import tempfile
+from collections.abc import Callable
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
-from lockstep.api import create_app
+from lockstep.logs import log_as_json
+from lockstep.server.capacity import THREADS, default_workers
 from lockstep.settings import Settings
+
+GRACE_SECONDS = 20
+_KEEPALIVE_SECONDS = 75  # longer than a load balancer's, so that it is the one to hang up
+
+
+class _JsonLogger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: object) -> None:
+        super().setup(cfg)
+        log_as_json("gunicorn.error")
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -24,15 +39,48 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 def serve(settings: Settings, bind: str, workers: int | None) -> None:
     """The app is built before the port opens, so workers are born with their kernels loaded."""
-    run(create_app(settings), bind, workers)
+    log_as_json("lockstep")  # first, since importing the engine may compile it and say so
+    from lockstep.api import create_app
+    from lockstep.api.metrics import share_between_workers
+    from lockstep.api.slots import scratch_folder
+
+    workers = workers or default_workers(settings)
+    folder, master = tempfile.mkdtemp(prefix="lockstep-", dir=scratch_folder()), os.getpid()
+    try:
+        share_between_workers(folder)
+        app = create_app(settings, slots=workers)
+        _rehearse()
+        run(app, bind, workers, worker_tmp_dir=folder, post_worker_init=lambda _: _rehearse())
+    finally:
+        if os.getpid() == master:  # workers leave through here too
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def run(app: Flask, bind: str, workers: int | None) -> None:
+def run(app: Flask, bind: str, workers: int, **more: str | Callable[[object], None]) -> None:
     options = {
         "bind": bind,
-        "workers": workers or len(os.sched_getaffinity(0)),
-        "worker_class": "gthread",
-        "threads": 8,
+        "workers": workers,
+        "worker_class": "lockstep.server.worker.Worker",
+        "threads": THREADS,
+        "keepalive": _KEEPALIVE_SECONDS,
+        "graceful_timeout": GRACE_SECONDS,
+        "logger_class": _JsonLogger,
         "control_socket_disable": True,
     }
-    _Server(app, options).run()
+    gc.freeze()  # else each full collection would walk all of Numba, and stall a request
+    _Server(app, options | more).run()
+
+
+def _rehearse() -> None:
+    """Take the first call of each common kernel, and its page faults, before a client does."""
+    from lockstep.formats.grid import read_body_grid, read_ghost_grid
+    from lockstep.problem import Problem, Request
+    from lockstep.solver import Solver
+
+    limits = Settings()
+    grids = (["aA"], ["aB", "bA"], ["abcCBA", ".#.###"], ["abcd", "DCBA"])
+    problems: list[Problem] = [read_ghost_grid(grid, None, limits) for grid in grids]
+    problems.append(read_body_grid(["DQ"], None, None, limits))
+    for problem in problems:
+        for algorithm in ("auto", "bfs"):
+            Solver(limits).solve(Request(problem, algorithm, time_limit_ms=50))

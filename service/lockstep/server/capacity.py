@@ -1,0 +1,59 @@
+"""How many workers fit, going by the container's limits and not the host's."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lockstep.settings import MEGABYTE, Settings
+
+THREADS = 80
+_WORKER_MB = 160
+_THREAD_MB = 8  # a small body, parsed, and the memory that a solve gets without a slot
+_PARSED_PER_BYTE = 20  # the densest JSON, as Python objects
+
+
+def memory_ceiling_mb(settings: Settings, workers: int) -> int:
+    per_worker = _WORKER_MB + THREADS * _THREAD_MB + settings.solve_memory_mb
+    return (
+        _WORKER_MB
+        + workers * per_worker
+        + (workers + 1) * _PARSED_PER_BYTE * settings.max_request_mb
+    )
+
+
+def default_workers(settings: Settings, root: Path = Path("/")) -> int:
+    """One per usable core, or as many as keep the ceiling within the memory limit; at least one."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers, memory = cores or 1, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for group in _control_groups(root):
+        match _numbers(group, "cpu.max") or _numbers(
+            group, "cpu.cfs_quota_us", "cpu.cfs_period_us"
+        ):
+            case [quota, period] if quota > 0:
+                workers = min(workers, math.ceil(quota / period))
+        memory = min(
+            [memory, *_numbers(group, "memory.max"), *_numbers(group, "memory.limit_in_bytes")]
+        )
+    while workers > 1 and memory_ceiling_mb(settings, workers) * MEGABYTE > memory:
+        workers -= 1
+    return workers
+
+
+def _control_groups(root: Path) -> Iterator[Path]:
+    """The folders of this process's control groups, of version 1 or 2, and those above them."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, name = line.split(":", 2)
+            group = Path(name.lstrip("/"))
+            for each in (group, *group.parents):
+                yield root / "sys/fs/cgroup" / controllers / each
+
+
+def _numbers(group: Path, *names: str) -> list[int]:
+    """The numbers in the files; none if a file is missing or says `max`."""
+    try:
+        return [int(word) for name in names for word in (group / name).read_text().split()]
+    except (OSError, ValueError):
+        return []

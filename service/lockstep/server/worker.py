@@ -1,0 +1,114 @@
+"""gunicorn's threaded worker, made safe to face slow clients.
+
+As it comes, it lends a thread to a connection that sends nothing, waits for ever on one that
+trickles, and stalls its main loop for two seconds on one that does not hang up.
+"""
+
+import math
+import socket
+import time
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from selectors import EVENT_READ
+from types import SimpleNamespace
+from typing import Any
+
+import orjson
+from gunicorn import util
+from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
+from gunicorn.workers.gthread import ThreadWorker
+
+from lockstep.api.admission import DRAIN_SECONDS
+from lockstep.api.errors import CODES, MEDIA_TYPE
+from lockstep.api.reception import new_request_id
+from lockstep.logs import write_line
+from lockstep.schemas.error import report
+
+HEADER_SECONDS = 10
+BODY_SECONDS = 30
+REPLY_SECONDS = 30
+_STATUS_OF = {LimitRequestLine: 414, LimitRequestHeaders: 431}
+
+
+class Worker(ThreadWorker):  # type: ignore[misc]
+    def init_process(self) -> None:
+        self._deadlines: dict[socket.socket, float] = {}
+        self._last_call = math.inf
+        """When a stopping worker gives up on the clients that are still sending or reading."""
+        super().init_process()
+
+    def load_wsgi(self) -> None:
+        super().load_wsgi()
+        self._app = self.app.wsgi()
+        self.wsgi = self._call_app
+
+    def enqueue_req(self, conn: Any) -> None:
+        if conn.initialized or conn.data_ready:
+            super().enqueue_req(conn)
+            return
+        conn.close = partial(self._close, conn)
+        conn.timeout = time.monotonic() + HEADER_SECONDS
+        self.pending_conns.append(conn)
+        self.poller.register(conn.sock, EVENT_READ, partial(self.on_pending_socket_readable, conn))
+
+    def _close(self, conn: Any, graceful: bool = False) -> None:
+        if graceful and self.alive:
+            self.tpool.submit(util.close_graceful, conn.sock)
+        else:
+            util.close_graceful(conn.sock, timeout=0.05 * graceful)
+
+    def handle(self, conn: Any) -> Any:
+        return self._within(HEADER_SECONDS, conn.sock, super().handle, conn)
+
+    def _call_app(self, environ: dict[str, Any], start_response: Any) -> Any:
+        client, body = environ["gunicorn.socket"], environ["wsgi.input"]
+        self._deadlines.pop(client, None)  # a solve keeps its own time
+        read = partial(self._within, BODY_SECONDS, client, body.read)
+        environ["wsgi.input"] = SimpleNamespace(read=read)
+        try:
+            return self._app(environ, start_response)
+        finally:
+            self._deadlines[client] = time.monotonic() + REPLY_SECONDS
+
+    def _within(self, seconds: float, client: socket.socket, action: Any, *arguments: Any) -> Any:
+        self._deadlines[client] = time.monotonic() + seconds
+        try:
+            return action(*arguments)
+        finally:
+            self._deadlines.pop(client, None)
+
+    def murder_pending(self) -> None:
+        """Called on each turn of the main loop. Also cuts off the clients that are too slow."""
+        now = time.monotonic()
+        for client, deadline in self._deadlines.copy().items():
+            if min(deadline, self._last_call) < now:
+                with suppress(OSError):
+                    client.shutdown(socket.SHUT_RDWR)
+        for conn in () if self.alive else self.pending_conns:
+            conn.timeout = min(conn.timeout, now + 1)
+        super().murder_pending()
+
+    def handle_exit(self, sig: int, frame: object) -> None:
+        if admission := self.app.wsgi().extensions.get("admission"):
+            admission.drain()
+        self._last_call = min(self._last_call, time.monotonic() + DRAIN_SECONDS + 2)
+        super().handle_exit(sig, frame)
+
+    def handle_error(self, req: Any, client: socket.socket, addr: Any, exc: BaseException) -> None:
+        """Answer in our own form. gunicorn's is HTML, and it logs the client's raw text."""
+        status, request_id = _STATUS_OF.get(type(exc), 400), new_request_id()
+        detail = f"the request is not valid HTTP ({type(exc).__name__})"
+        if not isinstance(exc, ParseException):
+            status, detail = 500, "Lockstep failed; the fault is ours, and is logged"
+            self.log.error("a request failed", exc_info=exc)
+        code = CODES.get(status, "internal_error")
+        write_line("info", "request", request_id=request_id, status=status, code=code)
+        body = orjson.dumps(report(status, code, detail))
+        head = (
+            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
+            f"Content-Type: {MEDIA_TYPE}\r\nContent-Length: {len(body)}\r\n"
+            f"X-Request-ID: {request_id}\r\n\r\n"
+        )
+        with suppress(OSError):
+            util.write_nonblock(client, head.encode() + body)
