@@ -4,7 +4,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test lint bench bench-crowds openapi lock
+.PHONY: install run test lint bench bench-crowds bench-http openapi lock
 
 install: .venv/.dev
 
@@ -26,6 +26,9 @@ bench: install
 bench-crowds: install
 	$(BIN)/python -m benchmarks.crowds $(or $(DATA),$(error give the Moving AI files as DATA=folder)) \
 		$(if $(PLOT),--plot $(PLOT))
+
+bench-http: install
+	$(BIN)/python -m benchmarks.load
 
 openapi: install
 	$(BIN)/lockstep openapi > openapi/openapi.json
