@@ -1,5 +1,6 @@
 """The HTTP service."""
 
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -24,11 +25,17 @@ class _QuickJson(DefaultJSONProvider):
         return Response(text, content_type="application/json")
 
 
+class _App(Flask):
+    json_provider_class = _QuickJson
+
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        return func  # no route is async, and each decorator would check again on every request
+
+
 def create_app(settings: Settings | None = None, slots: int = 1) -> Flask:
     """The service. Workers that are forked from it share its `slots` for long work."""
     settings = settings or Settings.from_environment()
-    app = Flask(__name__, static_folder=None)
-    app.json = _QuickJson(app)
+    app = _App(__name__, static_folder=None)
     app.url_map.merge_slashes = False
     app.extensions["solver"] = Solver(settings, open_cache(settings))
     contract = app.extensions["contract"] = Contract(app, settings)

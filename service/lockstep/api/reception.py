@@ -1,6 +1,6 @@
 """What happens around every request: its id, its ticket, its log line and its metrics."""
 
-import os
+import random
 import re
 import time
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ _PLAIN_ID = re.compile(r"[A-Za-z0-9_.:=+/-]{1,128}")
 
 
 def new_request_id() -> str:
-    return os.urandom(12).hex()
+    return f"{random.getrandbits(96):024x}"
 
 
 class Reception:

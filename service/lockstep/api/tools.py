@@ -6,6 +6,7 @@ from lockstep.api.context import current_solver, current_ticket
 from lockstep.api.contract import json_operation
 from lockstep.api.reading import Blueprint
 from lockstep.formats.detect import read_files
+from lockstep.formats.document import document_of
 from lockstep.schemas.files import FilesSchema, ProblemsSchema
 from lockstep.schemas.plan import PlanSchema, VerdictSchema
 from lockstep.verdict import Verdict
@@ -33,4 +34,4 @@ def convert_files(files: dict[str, Any]) -> dict[str, Any]:
     texts = files["map"], files.get("scenario")
     problems = read_files(*texts, files.get("agent_count"), current_solver().settings)
     current_ticket().growing(4 * sum(problem.walls.size for problem in problems))
-    return {"problems": problems}
+    return {"problems": list(map(document_of, problems))}

@@ -20,6 +20,7 @@ _ROW_OVERHEAD = 250
 _FILL = 0.6  # of the file; the rest is for part-filled pages and the write-ahead log
 _LOCK_WAIT_SECONDS = 0.1
 _PAGE_BYTES = 4096
+_INDEX_BYTES = 32_768
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 _CREATE = """CREATE TABLE IF NOT EXISTS entries
@@ -36,7 +37,7 @@ class SqliteStore:
         self._window = int(capacity_bytes * _FILL)
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
-        self._inode = 0
+        self._inode, self._index = 0, ""
         self._next_check = 0.0
 
     def get(self, key: str) -> bytes | None:
@@ -53,9 +54,12 @@ class SqliteStore:
         size = len(entry) + _ROW_OVERHEAD
         if size > self._window // 3:
             return
-        with self._database() as database, database:
-            database.execute(_INSERT, (size, key, entry))
-            database.execute(_EVICT, (self._window,))
+        with self._database() as database:
+            position = database.execute(_INSERT, (size, key, entry)).lastrowid or 0
+            if (
+                position % (self._window // 64) < size
+            ):  # now and then is enough, and halves the cost
+                database.execute(_EVICT, (self._window,))
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -70,21 +74,29 @@ class SqliteStore:
             self._lock.release()
 
     def _connect(self) -> sqlite3.Connection:
-        if self._connection and time.monotonic() > self._next_check:
+        if self._connection:
+            self._check_files()
+        return self._connection or self._open()
+
+    def _check_files(self) -> None:
+        # SQLite maps its index into memory, and touching a map of a shortened file kills a process.
+        with suppress(FileNotFoundError):
+            if os.path.getsize(self._index) < _INDEX_BYTES:  # noqa: PTH202
+                os.truncate(self._index, _INDEX_BYTES)
+        if time.monotonic() > self._next_check:
             self._next_check = time.monotonic() + 1
             if self._current_inode() != self._inode:
                 self._close()
                 raise FileNotFoundError("the database file was deleted or replaced")
-        return self._connection or self._open()
 
     def _open(self) -> sqlite3.Connection:
         path = self._path = self._path or _default_folder() / "solutions.sqlite3"
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
             path.touch(mode=0o600, exist_ok=False)
-        self._inode = self._current_inode()
+        self._inode, self._index = self._current_inode(), f"{path}-shm"
         database = self._connection = sqlite3.connect(
-            path, _LOCK_WAIT_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+            path, _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
         log_pages = min(1000, self._window // 8 // _PAGE_BYTES)
         database.execute("PRAGMA synchronous = OFF")  # a power cut costs only a rebuilt cache

@@ -15,7 +15,7 @@ _BYTES_PER_MOVE = 2  # a plan's text, and the copy that is replayed
 
 
 def solve_ghosts(problem: GhostProblem, algorithm: Algorithm, budget: Budget) -> Outcome:
-    if algorithm == "auto" and (outcome := solve_in_one_call(problem, budget)):
+    if algorithm == "auto" and (outcome := solve_in_one_call(problem)):
         return outcome
     tally = Tally("astar" if algorithm == "auto" else algorithm)
     tally.prove(max(abs(a.row - b.row) + abs(a.col - b.col) for _, a, b in problem.agents))

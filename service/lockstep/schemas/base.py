@@ -50,15 +50,20 @@ class _Unknown(str):
 class Strict(Schema):
     """Refuses unknown fields by name, reads null as absent, and leaves None out of replies."""
 
-    error_messages = {"type": "must be an object"}
-
     def _deserialize(self, data: Any, *, error_store: Any, **options: Any) -> Any:
-        if isinstance(data, dict):
-            unknown = (key for key in data if key not in self.load_fields)
-            for key in islice(unknown, MAX_FAULTS):
-                error_store.errors[key] = [self._unknown(key)]
-            data = {key: data[key] for key in self.load_fields if data.get(key) is not None}
-        return super()._deserialize(data, error_store=error_store, **options)
+        if not isinstance(data, dict):
+            error_store.store_error(["must be an object"])
+            return {}
+        values = {}
+        for key in islice((key for key in data if key not in self.load_fields), MAX_FAULTS):
+            error_store.errors[key] = [self._unknown(key)]
+        for name, field in self.load_fields.items():
+            if field.required or data.get(name) is not None:
+                try:
+                    values[name] = field.deserialize(data.get(name), name, data)
+                except ValidationError as error:
+                    error_store.errors[name] = error.messages
+        return values
 
     def _unknown(self, key: str) -> _Unknown:
         close = get_close_matches(key[:40], list(self.load_fields), n=1)
@@ -172,3 +177,10 @@ class Items(fields.List[Any]):
         if faults:
             raise ValidationError(faults)
         return items
+
+
+class Written(fields.List[Any]):
+    """A list in a reply that is JSON already, because marshmallow would take too long over it."""
+
+    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:
+        return value

@@ -1,11 +1,8 @@
 """Files to convert, and the problems that they hold, as JSON."""
 
-from typing import Any
-
 from marshmallow import fields
 
-from lockstep.formats.document import document_of
-from lockstep.schemas.base import Strict, Text, Whole, about
+from lockstep.schemas.base import Strict, Text, Whole, Written, about
 from lockstep.schemas.problem import ProblemSchema
 
 
@@ -19,12 +16,7 @@ class FilesSchema(Strict):
     )
 
 
-class _WrittenProblem(fields.Nested):
-    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:  # type: ignore[override]
-        return document_of(value)
-
-
 class ProblemsSchema(Strict):
     """The problems that files hold."""
 
-    problems = fields.List(_WrittenProblem(ProblemSchema), **about("Each is ready to be solved."))
+    problems = Written(fields.Nested(ProblemSchema), **about("Each is ready to be solved."))

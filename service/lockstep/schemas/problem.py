@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from marshmallow import post_load, pre_load, validate
+from marshmallow import post_load, validate
 
 from lockstep.errors import InputError
 from lockstep.formats.grid import read_body_grid, read_ghost_grid
@@ -120,12 +120,11 @@ class ProblemSchema(Strict):
     )
     include_cells = Flag(**about("Adds `cells` to each path. Default: false.", required=False))
 
-    @pre_load
-    def _check_size(self, data: Any, **_: Any) -> Any:
+    def _deserialize(self, data: Any, **options: Any) -> Any:
         grid = data.get("grid") if isinstance(data, dict) else None
         if isinstance(grid, list) and grid and isinstance(grid[0], str):
-            active_limits.get().check_map_size(len(grid), len(grid[0]))
-        return data
+            active_limits.get().check_map_size(len(grid), len(grid[0]))  # before any row is read
+        return super()._deserialize(data, **options)
 
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> Request:

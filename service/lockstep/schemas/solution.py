@@ -6,9 +6,9 @@ from marshmallow import fields
 
 from lockstep.errors import OverLimit
 from lockstep.problem import Mode
-from lockstep.schemas.base import Choice, Strict, about, if_it_applies
+from lockstep.schemas.base import Choice, Strict, Written, about, if_it_applies
 from lockstep.schemas.problem import CellSchema
-from lockstep.solution import Solution, Status
+from lockstep.solution import Path, Solution, Status
 
 MAX_REPLY_CELLS = 1_000_000
 MAX_REPLY_MOVES = 250_000_000
@@ -47,7 +47,7 @@ class SolutionSchema(Strict):
     )
     steps = fields.Integer(**if_it_applies("The length of the plan, if there is one."))
     lower_bound = fields.Integer(**if_it_applies("No plan has fewer steps. Absent if unsolvable."))
-    paths = fields.List(
+    paths = Written(
         fields.Nested(AgentPathSchema),
         **if_it_applies("The plan, in the order of `agents` or of the alphabet."),
     )
@@ -81,6 +81,14 @@ class Reply:
             detail = f"{moves:,} moves would take the reply over the limit of {MAX_REPLY_MOVES:,}"
             raise OverLimit(detail)
         self._cells, self._moves = self._cells + cells, self._moves + moves
-        if include_cells:
-            return vars(solution)
-        return vars(solution) | {"paths": list(map(vars, solution.paths))}
+        return vars(solution) | {
+            "paths": [_written(path, include_cells) for path in solution.paths]
+        }
+
+
+def _written(path: Path, include_cells: bool) -> dict[str, Any]:
+    start = {"row": path.start.row, "col": path.start.col}
+    written: dict[str, Any] = {"id": path.id, "start": start, "moves": path.moves}
+    if include_cells:
+        written["cells"] = [{"row": row, "col": col} for row, col in path.cells]
+    return written

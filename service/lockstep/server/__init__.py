@@ -1,10 +1,12 @@
 """Runs the service behind gunicorn."""
 
+import ctypes
 import gc
 import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
@@ -15,6 +17,7 @@ from lockstep.server.capacity import THREADS, default_workers
 from lockstep.settings import Settings
 
 GRACE_SECONDS = 20
+_M_ARENA_MAX = -8
 _KEEPALIVE_SECONDS = 75  # longer than a load balancer's, so that it is the one to hang up
 
 
@@ -67,8 +70,15 @@ def run(app: Flask, bind: str, workers: int, **more: str | Callable[[object], No
         "logger_class": _JsonLogger,
         "control_socket_disable": True,
     }
+    _share_one_heap()
     gc.freeze()  # else each full collection would walk all of Numba, and stall a request
     _Server(app, options | more).run()
+
+
+def _share_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each keeps the most that it has ever held."""
+    with suppress(AttributeError):  # other C libraries have no such setting
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _rehearse() -> None:

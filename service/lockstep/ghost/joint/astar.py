@@ -32,7 +32,7 @@ from lockstep.kernels.heap import Heap, doubled, new_heap, pop, push
 _COST_SHIFT = 32
 _TIE_MASK = (1 << _COST_SHIFT) - 1
 _STUCK = -1
-NO_PAIRS = np.zeros((0, 0), np.uint16)
+_NO_PAIRS = np.zeros((0, 0), np.uint16)
 
 
 class Estimates(NamedTuple):
@@ -48,9 +48,10 @@ class Search(NamedTuple):
     """The state being expanded, and its cost."""
 
 
-def new_search(root: U32, nodes: int, budget: Budget) -> Search:
+def new_search(root: U32, nodes: int, budget: Budget, room: int = 0) -> Search:
+    states = new_states(root, budget, room=room)
     stepper = new_stepper(len(root), nodes, budget)
-    return Search(new_states(root, budget), new_heap(2048, budget), stepper, np.zeros(2, np.int64))
+    return Search(states, new_heap(len(states.parents), budget), stepper, np.zeros(2, np.int64))
 
 
 class _TooSlow(Exception):
@@ -128,7 +129,9 @@ def astar(board: Board, starts: I64, goals: I64, tally: Tally, budget: Budget) -
     pairs_help = len(root) > 2 and nodes <= MAX_NODES and 8 * entries < budget.spare_bytes
     try:
         patience = entries // 2 if pairs_help else None  # a part of what the tables would cost
-        return (yield from _run(board, root, Estimates(singles, NO_PAIRS), patience, tally, budget))
+        return (
+            yield from _run(board, root, Estimates(singles, _NO_PAIRS), patience, tally, budget)
+        )
     except _TooSlow:
         pass
     pairs = yield from pair_depths(board.graph, ends, budget)

@@ -13,7 +13,7 @@ MAX_NODES = 1024
 
 
 @kernel
-def _fill(graph: Graph, goal: int, other_goal: int, depths: U16, halfway: U8, queue: U32) -> None:
+def fill(graph: Graph, goal: int, other_goal: int, depths: U16, halfway: U8, queue: U32) -> None:
     """Breadth-first search from both goals, moving one agent and then the other."""
     nodes = len(graph.options)
     depths[goal * nodes + other_goal], queue[0] = 1, goal << 16 | other_goal
@@ -46,6 +46,6 @@ def pair_depths(graph: Graph, goals: U32, budget: Budget) -> Work[U16Table]:
     pairs = list(combinations(goals.tolist(), 2))
     tables, queue = budget.zeros((len(pairs), size), np.uint16), budget.zeros(size + 1, np.uint32)
     for table, (goal, other_goal) in zip(tables, pairs, strict=True):
-        _fill(graph, goal, other_goal, table, np.zeros(size, np.uint8), queue)
+        fill(graph, goal, other_goal, table, np.zeros(size, np.uint8), queue)
         yield 2 * size
     return tables

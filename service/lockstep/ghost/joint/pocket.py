@@ -4,23 +4,28 @@ These take tens of microseconds to search, and the general path would spend five
 Python. Whatever is not plain (a cut-off goal, a search that drags on) is left to that path.
 """
 
+import threading
+from functools import cache
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.budget import Budget
+from lockstep.budget import SLICE, Budget
 from lockstep.ghost.floor import LETTERS, Floor, Plan, open_exits, spread
-from lockstep.ghost.joint.astar import NO_PAIRS, Estimates, Search, advance, new_search, seed
+from lockstep.ghost.joint.astar import Estimates, Search, advance, new_search, seed
 from lockstep.ghost.joint.graph import Board, Graph, link, measure, spell
+from lockstep.ghost.joint.pairs import fill
 from lockstep.ghost.joint.states import copy_ancestors, reindex
-from lockstep.kernels import U32, Flags, I64Table, U16Table, U32Table, inline, kernel, signed
+from lockstep.kernels import U8, U32, Flags, I64Table, U16Table, U32Table, inline, kernel, signed
 from lockstep.problem import GhostProblem
 from lockstep.solution import Outcome
 
 MAX_CELLS = 256
 MAX_AGENTS = 3
 _MAX_STEPS = 255
-_PATIENCE = 30_000
+_PATIENCE = 20_000
+_STATES = 1 << 14
 _TAKEN = 0x7FFF
 _LETTERS = np.frombuffer(LETTERS, np.uint8)
 
@@ -30,7 +35,9 @@ class _Desk(NamedTuple):
 
     board: Board
     search: Search
-    estimates: Estimates
+    singles: U32Table
+    pairs: U16Table
+    halfway: U8
     queue: U32
     trail: U32Table
     costs: U16Table
@@ -38,17 +45,21 @@ class _Desk(NamedTuple):
     plan: Plan
 
 
-_spare_desks: dict[int, list[_Desk]] = {agents: [] for agents in range(1, MAX_AGENTS + 1)}
+_in_use = threading.Lock()  # a solve is over in a millisecond, so threads take turns at one desk
 
 
-def _new_desk(agents: int, budget: Budget) -> _Desk:
-    cell_of, node_of, queue = np.zeros((3, MAX_CELLS), np.uint32)
+@cache
+def _desk_for(agents: int) -> _Desk:
+    budget = Budget(0, 1 << 30)  # a desk outlives the solve that makes it
+    cell_of, node_of = np.zeros((2, MAX_CELLS), np.uint32)
     graph = Graph(np.zeros((MAX_CELLS, 5), np.uint32), np.zeros(MAX_CELLS, np.uint8))
     return _Desk(
         Board(graph, Floor(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
-        new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget),
-        Estimates(np.zeros((agents, MAX_CELLS), np.uint32), NO_PAIRS),
-        queue,
+        new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget, _STATES),
+        np.zeros((agents, MAX_CELLS), np.uint32),
+        np.zeros((comb(agents, 2), MAX_CELLS**2), np.uint16),
+        np.zeros(MAX_CELLS**2, np.uint8),
+        np.zeros(MAX_CELLS**2 + 1, np.uint32),
         np.zeros((_MAX_STEPS + 1, agents), np.uint32),
         np.zeros((_MAX_STEPS + 1, MAX_CELLS), np.uint16),
         np.zeros((agents, _MAX_STEPS), np.uint8),
@@ -96,7 +107,7 @@ def _best_step(desk: _Desk, step: int, agent: int, node: int) -> tuple[int, int]
 @inline
 def _tidy(desk: _Desk, agent: int, nodes: int, steps: int) -> None:
     """Give the agent the route of fewest moves that keeps clear of the others."""
-    trail, costs, depths = desk.trail, desk.costs, desk.estimates.singles[agent]
+    trail, costs, depths = desk.trail, desk.costs, desk.singles[agent]
     costs[steps].fill(_TAKEN)
     costs[steps, trail[steps, agent]] = 0
     for step in range(steps - 1, 0, -1):
@@ -112,10 +123,33 @@ def _tidy(desk: _Desk, agent: int, nodes: int, steps: int) -> None:
 
 @inline
 def _is_direct(desk: _Desk, agent: int, steps: int) -> bool:
-    depths, direct = desk.estimates.singles[agent], True
+    depths, direct = desk.singles[agent], True
     for step in range(steps + 1):
         direct &= depths[desk.trail[step, agent]] == max(depths[desk.trail[0, agent]] - step, 1)
     return direct
+
+
+@kernel
+def _search(desk: _Desk, estimates: Estimates, ticks: int) -> tuple[bool, int]:
+    search = desk.search
+    search.states.slots.fill(0)
+    search.states.size[0], search.queue.size[0], search.stepper.agent[0] = 1, 0, -1
+    reindex(search.states, 0, 1)
+    seed(search, estimates)
+    at_goal, expanded, _ = advance(desk.board.graph, search, estimates, ticks)
+    return at_goal, expanded
+
+
+@inline
+def _fill_pairs(desk: _Desk, ends: I64Table, nodes: int) -> None:
+    pair, node_of = 0, desk.board.node_of
+    for agent in range(ends.shape[1]):
+        for other in range(agent + 1, ends.shape[1]):
+            desk.pairs[pair][: nodes * MAX_CELLS].fill(0)
+            desk.halfway[: nodes * MAX_CELLS].fill(0)
+            goals = signed(node_of[ends[1, agent]]), signed(node_of[ends[1, other]])
+            fill(desk.board.graph, goals[0], goals[1], desk.pairs[pair], desk.halfway, desk.queue)
+            pair += 1
 
 
 @kernel
@@ -128,16 +162,16 @@ def _solve(desk: _Desk, walls: Flags, ends: I64Table) -> tuple[int, int]:
     if nodes == 0:
         return -1, 0
     for agent in range(agents):
-        depths, goal = desk.estimates.singles[agent], board.node_of[ends[1, agent]]
+        depths, goal = desk.singles[agent], board.node_of[ends[1, agent]]
         depths.fill(0)
         depths[goal], desk.queue[0] = 1, goal
         measure(board.graph, depths, desk.queue, 0, 1)
         search.states.places[0, agent] = board.node_of[ends[0, agent]]
-    search.states.slots.fill(0)
-    search.states.size[0], search.queue.size[0], search.stepper.agent[0] = 1, 0, -1
-    reindex(search.states, 0, 1)
-    seed(search, desk.estimates)
-    at_goal, expanded, _ = advance(board.graph, search, desk.estimates, _PATIENCE)
+    at_goal, expanded = _search(desk, Estimates(desk.singles, desk.pairs[:0]), _PATIENCE)
+    if not at_goal and agents > 2:
+        _fill_pairs(desk, ends, nodes)
+        at_goal, more = _search(desk, Estimates(desk.singles, desk.pairs), SLICE)
+        expanded += more
     steps = search.current[1]
     if not at_goal or steps > _MAX_STEPS:
         return -1, expanded
@@ -153,16 +187,13 @@ def _solve(desk: _Desk, walls: Flags, ends: I64Table) -> tuple[int, int]:
     return steps, expanded
 
 
-def solve_in_one_call(problem: GhostProblem, budget: Budget) -> Outcome | None:
+def solve_in_one_call(problem: GhostProblem) -> Outcome | None:
     """The optimal plan, if the problem is small and plain enough."""
     agents = len(problem.agents)
     if agents > MAX_AGENTS or problem.walls.size > MAX_CELLS:
         return None
-    try:
-        desk = _spare_desks[agents].pop()
-    except IndexError:
-        desk = _new_desk(agents, budget)
-    steps, expanded = _solve(desk, problem.walls, problem.ends)
-    moves = [desk.plan[agent, :steps].tobytes() for agent in range(agents)]
-    _spare_desks[agents].append(desk)
+    with _in_use:
+        desk = _desk_for(agents)
+        steps, expanded = _solve(desk, problem.walls, problem.ends)
+        moves = [desk.plan[agent, :steps].tobytes() for agent in range(agents)]
     return Outcome("astar", expanded, steps, list(map(bytes.decode, moves))) if steps >= 0 else None

@@ -77,8 +77,8 @@ def reindex(states: States, first: int, end: int) -> None:
         states.slots[slot_of(states, states.places[number])] = number + 1
 
 
-def new_states(root: U32, budget: Budget, hashed: bool = True) -> States:
-    capacity = 2048 if len(root) < 8 else 16
+def new_states(root: U32, budget: Budget, hashed: bool = True, room: int = 0) -> States:
+    capacity = room or (2048 if len(root) < 8 else 16)  # a power of two
     places = budget.zeros((capacity, len(root)), np.uint32)
     places[0] = root
     parents, depths = np.zeros((2, capacity), np.int32)
