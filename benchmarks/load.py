@@ -27,7 +27,7 @@ from tests.support.maps import (
 )
 from tests.support.server import Server, megabytes, raw_post, wait_until
 
-WORKERS, CONNECTIONS, SECONDS, ROUNDS = 2, 16, 3, 3
+WORKERS, CONNECTIONS, SECONDS, ROUNDS = 2, 16, 3, 5
 NEW_PER_ROUND = 30_000
 
 

@@ -25,6 +25,10 @@ def test_one_agent_waits_for_the_other_to_cross(algorithm):
     assert (solution["status"], solution["steps"], solution["lower_bound"]) == ("optimal", 7, 7)
 
 
+def test_waiting_is_preferred_to_a_dance_of_the_same_length():
+    assert [path["moves"].count("W") for path in solve(EXAMPLE)["paths"]] == [3, 3]
+
+
 @every_algorithm
 def test_agents_cannot_pass_in_a_corridor(algorithm):
     solution = solve(ghosts("aB.Ab"), algorithm=algorithm)

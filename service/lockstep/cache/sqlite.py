@@ -7,7 +7,6 @@ more than the capacity behind the newest bounds the file, least recently used ou
 import os
 import sqlite3
 import stat
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -129,7 +128,7 @@ class SqliteStore:
 
 def _default_folder() -> Path:
     """A folder that only this user can open: others could plant wrong answers."""
-    fallback = Path(tempfile.gettempdir()) / f"lockstep-{os.getuid()}"
+    fallback = Path(os.environ.get("TMPDIR", "/tmp")) / f"lockstep-{os.getuid()}"
     for folder in (user_cache_folder() / "solutions", fallback):
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -16,6 +16,7 @@ from lockstep.ghost.floor import LETTERS, Floor, Plan, open_exits, spread
 from lockstep.ghost.joint.astar import Estimates, Search, advance, new_search, seed
 from lockstep.ghost.joint.graph import Board, Graph, link, measure, spell
 from lockstep.ghost.joint.pairs import fill
+from lockstep.ghost.joint.polish import Sheet, polish
 from lockstep.ghost.joint.states import copy_ancestors, reindex
 from lockstep.kernels import U8, U32, Flags, I64Table, U16Table, U32Table, inline, kernel, signed
 from lockstep.problem import GhostProblem
@@ -26,7 +27,6 @@ MAX_AGENTS = 3
 _MAX_STEPS = 255
 _PATIENCE = 20_000
 _STATES = 1 << 14
-_TAKEN = 0x7FFF
 _LETTERS = np.frombuffer(LETTERS, np.uint8)
 
 
@@ -35,13 +35,10 @@ class _Desk(NamedTuple):
 
     board: Board
     search: Search
-    singles: U32Table
     pairs: U16Table
     halfway: U8
     queue: U32
-    trail: U32Table
-    costs: U16Table
-    """(steps + 1, nodes): the fewest moves that bring one agent home from each time and place."""
+    sheet: Sheet
     plan: Plan
 
 
@@ -53,15 +50,16 @@ def _desk_for(agents: int) -> _Desk:
     budget = Budget(0, 1 << 30)  # a desk outlives the solve that makes it
     cell_of, node_of = np.zeros((2, MAX_CELLS), np.uint32)
     graph = Graph(np.zeros((MAX_CELLS, 5), np.uint32), np.zeros(MAX_CELLS, np.uint8))
+    singles = np.zeros((agents, MAX_CELLS), np.uint32)
+    trail, best = np.zeros((2, _MAX_STEPS + 1, agents), np.uint32)
+    costs = np.zeros((_MAX_STEPS + 1, MAX_CELLS + 1), np.uint16)
     return _Desk(
         Board(graph, Floor(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
         new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget, _STATES),
-        np.zeros((agents, MAX_CELLS), np.uint32),
         np.zeros((comb(agents, 2), MAX_CELLS**2), np.uint16),
         np.zeros(MAX_CELLS**2, np.uint8),
         np.zeros(MAX_CELLS**2 + 1, np.uint32),
-        np.zeros((_MAX_STEPS + 1, agents), np.uint32),
-        np.zeros((_MAX_STEPS + 1, MAX_CELLS), np.uint16),
+        Sheet(graph, singles, trail, best, costs),
         np.zeros((agents, _MAX_STEPS), np.uint8),
     )
 
@@ -81,52 +79,6 @@ def _lay_out(board: Board, walls: Flags, ends: I64Table) -> int:
         board.node_of[board.cell_of[node]] = node
     link(board, 0, nodes)
     return nodes
-
-
-@inline
-def _swaps(trail: U32Table, step: int, agent: int, node: int, target: int) -> bool:
-    swaps = False
-    for other in range(trail.shape[1]):
-        swaps |= other != agent and trail[step, other] == target and trail[step + 1, other] == node
-    return swaps
-
-
-@inline
-def _best_step(desk: _Desk, step: int, agent: int, node: int) -> tuple[int, int]:
-    """The cheapest way on from `node`, and its cost. Of equal ways, a move beats a wait."""
-    graph = desk.board.graph
-    best, least = signed(node), signed(desk.costs[step + 1, node])
-    for option in range(1, graph.option_count[node]):
-        target = signed(graph.options[node, option])
-        cost = desk.costs[step + 1, target] + 1
-        if cost <= least and not _swaps(desk.trail, step, agent, node, target):
-            best, least = target, cost
-    return best, least
-
-
-@inline
-def _tidy(desk: _Desk, agent: int, nodes: int, steps: int) -> None:
-    """Give the agent the route of fewest moves that keeps clear of the others."""
-    trail, costs, depths = desk.trail, desk.costs, desk.singles[agent]
-    costs[steps].fill(_TAKEN)
-    costs[steps, trail[steps, agent]] = 0
-    for step in range(steps - 1, 0, -1):
-        for node in range(nodes):
-            in_time = depths[node] <= steps - step + 1
-            costs[step, node] = _best_step(desk, step, agent, node)[1] if in_time else _TAKEN
-        for other in range(trail.shape[1]):
-            if other != agent:
-                costs[step, trail[step, other]] = _TAKEN
-    for step in range(steps):
-        trail[step + 1, agent] = _best_step(desk, step, agent, signed(trail[step, agent]))[0]
-
-
-@inline
-def _is_direct(desk: _Desk, agent: int, steps: int) -> bool:
-    depths, direct = desk.singles[agent], True
-    for step in range(steps + 1):
-        direct &= depths[desk.trail[step, agent]] == max(depths[desk.trail[0, agent]] - step, 1)
-    return direct
 
 
 @kernel
@@ -162,25 +114,23 @@ def _solve(desk: _Desk, walls: Flags, ends: I64Table) -> tuple[int, int]:
     if nodes == 0:
         return -1, 0
     for agent in range(agents):
-        depths, goal = desk.singles[agent], board.node_of[ends[1, agent]]
+        depths, goal = desk.sheet.singles[agent], board.node_of[ends[1, agent]]
         depths.fill(0)
         depths[goal], desk.queue[0] = 1, goal
         measure(board.graph, depths, desk.queue, 0, 1)
         search.states.places[0, agent] = board.node_of[ends[0, agent]]
-    at_goal, expanded = _search(desk, Estimates(desk.singles, desk.pairs[:0]), _PATIENCE)
+    at_goal, expanded = _search(desk, Estimates(desk.sheet.singles, desk.pairs[:0]), _PATIENCE)
     if not at_goal and agents > 2:
         _fill_pairs(desk, ends, nodes)
-        at_goal, more = _search(desk, Estimates(desk.singles, desk.pairs), SLICE)
+        at_goal, more = _search(desk, Estimates(desk.sheet.singles, desk.pairs), SLICE)
         expanded += more
     steps = search.current[1]
     if not at_goal or steps > _MAX_STEPS:
         return -1, expanded
 
-    copy_ancestors(search.states, search.current[0], desk.trail[: steps + 1])
-    for turn in range(2 * agents - 1):  # an agent may find a better way once the others have
-        if not _is_direct(desk, turn % agents, steps):
-            _tidy(desk, turn % agents, nodes, steps)
-    spell(board, desk.trail, desk.plan, 0, steps)
+    copy_ancestors(search.states, search.current[0], desk.sheet.trail[: steps + 1])
+    polish(desk.sheet, nodes, steps)
+    spell(board, desk.sheet.trail, desk.plan, 0, steps)
     for agent in range(agents):
         for step in range(steps):
             desk.plan[agent, step] = _LETTERS[desk.plan[agent, step]]
