@@ -85,7 +85,8 @@ def _descend(team: Team, negotiator: Negotiator, ceiling: int) -> Work[None]:
             team.stalls += 1
         if team.untangled or (region.steps is not None and region.steps <= stalled_at):
             stalled_at = 0
-        if tally.lower_bound > ceiling or (stalled_at == ceiling and region.plan is None):
+        is_too_low = stalled_at == ceiling < _NO_CEILING and region.plan is None
+        if is_too_low or tally.lower_bound > ceiling:
             return
         horizon = min(
             ceiling, _next_horizon(tally.lower_bound, stalled_at, region.steps, has_succeeded)

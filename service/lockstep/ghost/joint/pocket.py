@@ -18,7 +18,7 @@ from lockstep.ghost.joint.graph import Board, Graph, link, measure, spell
 from lockstep.ghost.joint.pairs import fill
 from lockstep.ghost.joint.polish import Sheet, polish
 from lockstep.ghost.joint.states import copy_ancestors, reindex
-from lockstep.kernels import U8, U32, Flags, I64Table, U16Table, U32Table, inline, kernel, signed
+from lockstep.kernels import U8, U32, Flags, I64Table, U16Table, inline, kernel, signed
 from lockstep.problem import GhostProblem
 from lockstep.solution import Outcome
 

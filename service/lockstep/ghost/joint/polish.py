@@ -76,7 +76,7 @@ def _give_way(sheet: Sheet, nodes: int, steps: int) -> None:
     """Undo a dance that no agent could leave alone: let each go first, and the others after it."""
     agents, fewest = sheet.trail.shape[1], _copy(sheet.trail, sheet.best, steps)
     for first in range(agents):
-        sheet.trail[1 : steps + 1].fill(sheet.costs.shape[1] - 1)  # off the floor, in nobody's way
+        sheet.trail[1:steps].fill(sheet.costs.shape[1] - 1)  # off the floor, in nobody's way
         routed = 0
         while routed < agents and _tidy(sheet, (first + routed) % agents, nodes, steps):
             routed += 1
@@ -101,5 +101,3 @@ def polish(sheet: Sheet, nodes: int, steps: int) -> None:
     for turn in range(2 * agents - 1):  # an agent may find a better way once the others have
         if not _is_direct(sheet, turn % agents, steps):
             _tidy(sheet, turn % agents, nodes, steps)
-
-

@@ -97,8 +97,9 @@ def aim(guide: Guide, start: int, goal: int) -> Work[int]:
     """Turn the guide to one agent, and return that agent's distance."""
     while not _restart(guide, start, goal):
         yield SLICE
-    while ticks := _search(guide, start, SLICE):
-        yield 300 + ticks
+    while not guide.depths[start]:
+        yield _search(guide, start, SLICE)
+    yield 500
     return int(guide.depths[start]) - 1
 
 
