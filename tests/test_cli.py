@@ -53,6 +53,11 @@ def test_what_solve_prints_verifies(run, style):
     assert (done.returncode, done.stdout) == (0, "valid: 4 steps\n")
 
 
+def test_solve_draws_its_plan(run, tmp_path):
+    assert run("solve p.yaml --svg plan.svg").returncode == 0
+    assert (tmp_path / "plan.svg").read_text().count("<animateTransform") == 2
+
+
 def test_a_broken_plan_exits_with_one(run):
     done = run("verify - --json", {"problem": ghosts("aA"), "paths": [{"id": "a", "moves": "L"}]})
     assert (done.returncode, json.loads(done.stdout)["violation"]["kind"]) == (1, "off_map")

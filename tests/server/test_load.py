@@ -34,10 +34,11 @@ def test_with_every_slot_busy_quick_work_goes_on_and_long_work_is_refused(tmp_pa
             server.post("/v1/solve", json=endless()),
             server.post("/v1/batch", json={"problems": [EXAMPLE, endless()]}),
             server.post("/v1/judge/body", data=contest),
+            server.post("/v1/render", json={"problem": endless()}),
         ):
             assert (reply.status_code, reply.json()["code"]) == (503, "busy")
             assert int(reply.headers["Retry-After"]) > 0
-        assert server.metric("refusals_total", code="busy") == 3
+        assert server.metric("refusals_total", code="busy") == 4
 
         for holder in holders:
             holder.close()

@@ -12,6 +12,7 @@ from lockstep.cli.exits import EXIT_OF_STATUS, Exit
 from lockstep.cli.inputs import read_bytes, read_plan, read_problem_and_plan, read_requests
 from lockstep.cli.outputs import ProgressLine, describe_solution, describe_verdict
 from lockstep.formats.document import document_of
+from lockstep.formats.svg import draw_solution
 from lockstep.formats.text import decode
 from lockstep.formats.visualizer import write_steps
 from lockstep.problem import Algorithm, Mode, Request
@@ -52,6 +53,7 @@ def _milliseconds(_context: object, _option: object, seconds: float | None) -> i
     type=click.Choice(["text", "json", "visualizer"]),
     help="visualizer: a line a step, 0:(x,y),(x,y),",
 )
+@click.option("--svg", type=click.File("wb"), metavar="FILE", help="Also draw the plan, animated.")
 def solve(
     file: BinaryIO,
     scenario: BinaryIO | None,
@@ -60,6 +62,7 @@ def solve(
     algorithm: Algorithm | None,
     as_json: bool,
     style: str | None,
+    svg: BinaryIO | None,
 ) -> None:
     """Find the fewest steps for each problem in FILE.
 
@@ -69,6 +72,7 @@ def solve(
     \b
     Examples:
       lockstep solve den312d.map den312d.scen --agents 100 --time-limit 30
+      lockstep solve problem.json --svg plan.svg
       lockstep solve problem.yaml --format visualizer > plan.txt
     """
     if as_json and style not in (None, "json"):
@@ -83,8 +87,9 @@ def solve(
         )
         for each in read_requests(file, scenario, agents, settings)
     ]
-    if style == "visualizer" and len(requests) > 1:
-        raise click.UsageError(f"--format visualizer takes one problem, not {len(requests)}")
+    if (svg or style == "visualizer") and len(requests) > 1:
+        option = "--svg" if svg else "--format visualizer"
+        raise click.UsageError(f"{option} takes one problem, not {len(requests)}")
     from lockstep.solver import Solver
 
     code = Exit.SOLVED
@@ -93,6 +98,8 @@ def solve(
             solution = Solver(settings).solve(request, progress)
         title = f"case {number}: " * (len(requests) > 1)
         _print_solution(solution, request, "json" if as_json else style, title)
+        if svg:
+            svg.write(draw_solution(request.problem, solution).encode())
         code = max(code, EXIT_OF_STATUS[solution.status])
     sys.exit(code)
 

@@ -49,6 +49,13 @@ class PlanSchema(Strict):
     paths = given_paths("One per agent, in any order and of any lengths.")
 
 
+class PictureSchema(Strict):
+    """What to draw."""
+
+    problem = Part(ProblemSchema, **about("The problem."))
+    paths = given_paths("One per agent. Default: the problem's solution.", required=False)
+
+
 class ViolationSchema(Strict):
     """The first rule that a plan breaks."""
 

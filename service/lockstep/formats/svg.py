@@ -1,0 +1,166 @@
+"""A plan as a self-contained, animated SVG with no script. One unit is one cell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from html import escape
+
+import numpy as np
+
+from lockstep.errors import OverLimit, counted
+from lockstep.problem import BodyProblem, Cell, GhostProblem, Mask, Problem
+from lockstep.solution import STEPS, Solution
+
+MAX_RUNS = 500_000
+"""Of walls, body or targets: a run is an unbroken stretch of one row."""
+MAX_LEGS = 500_000
+"""Of all paths: a leg is an unbroken stretch of one move, or of waiting."""
+
+# Okabe and Ito's colours, which colour-blind people can tell apart, each with its ink.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d9c826")
+_INKS = ("#fff", "#111", "#fff", "#111", "#111", "#fff", "#111")
+_FLOOR, _WALL = "#f6f8fa", "#39465a"
+_LONGEST_SIDE, _LARGEST_CELL, _LABELLED_CELL = 900, 28, 16  # pixels
+_MOST_TRAILS = 30
+_STEPS_PER_SECOND, _LONGEST_SECONDS, _PAUSE_SECONDS = 3.5, 30, 1
+_LEG = re.compile("U+|D+|L+|R+|W+")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def memory_to_draw(problem: Problem) -> int:
+    """About how many bytes the map's picture takes. Raises OverLimit if it is too intricate."""
+    masks = [problem.walls]
+    if isinstance(problem, BodyProblem):
+        masks += [problem.body, problem.targets]
+    runs = sum(np.count_nonzero(m[:, 1:] > m[:, :-1]) + np.count_nonzero(m[:, 0]) for m in masks)
+    if runs > MAX_RUNS:
+        raise OverLimit(
+            f"the map has {runs:,} runs of cells, over a picture's limit of {MAX_RUNS:,}"
+        )
+    return 2 * problem.walls.size + 300 * int(runs)
+
+
+def draw_solution(problem: Problem, solution: Solution) -> str:
+    moves = [path.moves for path in solution.paths or ()]
+    return draw(
+        problem,
+        moves,
+        f"{solution.status}: {solution.detail or counted(solution.steps or 0, 'step')}",
+    )
+
+
+def draw(problem: Problem, moves: Sequence[str], title: str) -> str:
+    """`moves` has one string per mover, of any lengths. With none, the picture stands still."""
+    memory_to_draw(problem)
+    motion = _Motion(moves or [""] * len(problem.movers))
+    rows, cols = problem.walls.shape
+    pixels = min(_LARGEST_CELL, _LONGEST_SIDE / max(rows, cols))
+    width, height = max(1, round(cols * pixels)), max(1, round(rows * pixels))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {cols} {rows}" role="img"><title>{_text(title)}</title>',
+        f'<rect width="{cols}" height="{rows}" fill="{_FLOOR}"/>',
+        f'<path fill="{_WALL}" shape-rendering="crispEdges" d="{_outline(problem.walls)}"/>',
+    ]
+    if isinstance(problem, GhostProblem):
+        parts += _agents(problem, motion, pixels)
+    else:
+        parts += _body(problem, motion, pixels)
+    return "\n".join([*parts, "</svg>\n"])
+
+
+class _Motion:
+    """The paths, with a key frame only where a mover turns, stops or sets off."""
+
+    def __init__(self, moves: Sequence[str]) -> None:
+        self._moves, self._steps = moves, max(map(len, moves))
+        legs = 0
+        for path in moves:
+            letters = np.frombuffer(path.encode(), np.uint8)
+            legs += int(np.count_nonzero(letters[1:] != letters[:-1])) + 1
+        if legs > MAX_LEGS:
+            raise OverLimit(f"the paths have {legs:,} legs, over a picture's limit of {MAX_LEGS:,}")
+        rate = max(_STEPS_PER_SECOND, self._steps / _LONGEST_SECONDS)
+        self._pause = _PAUSE_SECONDS * rate
+        self._seconds = self._steps / rate + 2 * _PAUSE_SECONDS
+
+    def _corners(self, mover: int, start: Cell) -> Iterator[tuple[int, str]]:
+        row, col = start
+        yield 0, f"{col},{row}"
+        for leg in _LEG.finditer(self._moves[mover].rstrip("W")):
+            down, right = STEPS[leg[0][0]]
+            row, col = row + down * len(leg[0]), col + right * len(leg[0])
+            yield leg.end(), f"{col},{row}"
+
+    def animation(self, mover: int, start: Cell) -> str:
+        steps, places = zip(*self._corners(mover, start), strict=True)
+        if len(steps) == 1:
+            return ""
+        whole, digits = self._steps + 2 * self._pause, len(str(self._steps)) + 2
+        times = ";".join(f"{(self._pause + step) / whole:.{digits}f}" for step in steps)
+        return (
+            '<animateTransform attributeName="transform" type="translate"'
+            f' dur="{self._seconds:.2f}s" repeatCount="indefinite" keyTimes="0;{times};1"'
+            f' values="{";".join([places[0], *places, places[-1]])}"/>'
+        )
+
+    def trail(self, mover: int, start: Cell, pixels: float) -> str:
+        points = " ".join(place for _, place in self._corners(mover, start))
+        lanes = min(len(self._moves), 5)
+        lane = round(0.11 * (mover % lanes - (lanes - 1) / 2), 3)  # so that shared ways stay apart
+        return (
+            f'<polyline transform="translate({lane},{lane})" points="{points}" fill="none"'
+            f' stroke="{_colour(mover)}" opacity=".45"'
+            f' stroke-width="{max(0.06, 1.5 / pixels):.2f}" stroke-linejoin="round"/>'
+        )
+
+
+def _agents(problem: GhostProblem, motion: _Motion, pixels: float) -> Iterator[str]:
+    agents, radius = problem.agents, max(0.34, 2.5 / pixels)
+    yield (
+        '<g transform="translate(.5,.5)" text-anchor="middle" font-family="sans-serif"'
+        f' font-weight="600" font-size="40" stroke-width="{max(0.07, 0.8 / pixels):.2f}">'
+    )
+    for index, (_, start, goal) in enumerate(agents):
+        if len(agents) <= _MOST_TRAILS:
+            yield motion.trail(index, start, pixels)
+        square = f"M{goal.col} {goal.row}m-.4-.4h.8v.8h-.8z"
+        yield f'<path d="{square}" fill="none" stroke="{_colour(index)}"/>'
+    for index, (name, start, _) in enumerate(agents):
+        label = ""
+        if pixels >= _LABELLED_CELL and (len(name) < 3 or index < 100):
+            short = _text(name) if len(name) < 3 else index
+            # Drawn large and scaled down, since browsers round very small font sizes.
+            ink = _INKS[index % len(_INKS)]
+            label = f'<text transform="scale(.01)" y="14" fill="{ink}">{short}</text>'
+        yield (
+            f'<g transform="translate({start.col},{start.row})"><title>{_text(name)}</title>'
+            f'<circle r="{radius:.2f}" fill="{_colour(index)}"/>{label}'
+            f"{motion.animation(index, start)}</g>"
+        )
+    yield "</g>"
+
+
+def _body(problem: BodyProblem, motion: _Motion, pixels: float) -> Iterator[str]:
+    yield f'<path fill="{_colour(1)}" d="{_outline(problem.targets)}"/>'
+    yield f'<g transform="translate(.5,.5)">{motion.trail(0, problem.anchor, pixels)}</g>'
+    shape = f'<path fill="{_colour(0)}" opacity=".85" d="{_outline(problem.body)}"/>'
+    yield f"<g><title>body</title>{shape}{motion.animation(0, Cell(0, 0))}</g>"
+
+
+def _outline(mask: Mask) -> str:
+    """Path data for the marked cells. Equal runs in neighbouring rows make one rectangle."""
+    rows, edges = np.diff(mask, axis=1, prepend=np.False_, append=np.False_).nonzero()
+    runs = np.column_stack([edges[::2], edges[1::2], rows[::2]])
+    runs = runs[np.lexsort(runs.T[::-1])]
+    continues = (np.diff(runs, axis=0, prepend=[[-1, -1, -1]]) == (0, 0, 1)).all(axis=1)
+    firsts = np.flatnonzero(~continues)
+    boxes = zip(runs[firsts].tolist(), np.diff(firsts, append=len(runs)).tolist(), strict=True)
+    return "".join(f"M{x} {y}H{end}v{height}H{x}z" for (x, end, y), height in boxes)
+
+
+def _colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def _text(text: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", text))
