@@ -27,6 +27,11 @@ def contract() -> Response:
     return Response(current_app.extensions["contract"].text(), content_type="application/json")
 
 
+@blueprint.get("/")
+def playground() -> Response:
+    return send_from_directory(_STATIC, "index.html")
+
+
 @blueprint.get("/docs")
 def docs() -> Response:
     return send_from_directory(_STATIC, "docs.html")

@@ -1,0 +1,26 @@
+// Calls to the service's public API.
+
+export class Refusal extends Error {
+  constructor(report) {
+    super(report.detail);
+    this.report = report;
+  }
+}
+
+export async function post(path, body, key, signal) {
+  if (!/^[!-~]*$/.test(key)) throw new Refusal({ status: 401, detail: "an API key has only visible ASCII characters" });
+  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
+  const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal }).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("the service cannot be reached");
+  });
+  if (reply.ok) return reply;
+  const fallback = { status: reply.status, detail: `the service answered with status ${reply.status}` };
+  throw new Refusal(await reply.json().catch(() => fallback));
+}
+
+/** The key itself stays out of the command, since commands get pasted in public. */
+export function asCurl(path, body, needsKey) {
+  const key = needsKey ? ' -H "Authorization: Bearer $API_KEY"' : "";
+  const command = `curl '${new URL(path, location.href)}' -H 'Content-Type: application/json'${key}`;
+  return `${command} --data-binary @- <<'JSON'\n${JSON.stringify(body)}\nJSON\n`;
+}

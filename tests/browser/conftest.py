@@ -1,0 +1,51 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.server import Server
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="package")
+def browser(program):
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with Server(cache_url=f"sqlite:///{tmp_path_factory.mktemp('cache')}/cache") as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. The test fails on any error in its console, or any outside request."""
+    faults, contexts = [], []
+
+    def visit(server, path="/", **options):
+        def note_message(message):
+            # Chromium itself logs each refusal that the API answers with.
+            is_refusal = "status of 4" in message.text and "/v1/" in message.location["url"]
+            if message.type == "error" and not is_refusal:
+                faults.append(message.text)
+
+        def note_request(request):
+            if not request.url.startswith((server.url, "data:", "blob:")):
+                faults.append(request.url)
+
+        contexts.append(
+            browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+        )
+        page = contexts[-1].new_page()
+        page.on("console", note_message)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("request", note_request)
+        page.goto(server.url + path)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
