@@ -4,7 +4,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test lint bench bench-crowds bench-http openapi lock
+.PHONY: install run test lint bench bench-crowds bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -32,6 +32,17 @@ bench-http: install
 
 openapi: install
 	$(BIN)/lockstep openapi > openapi/openapi.json
+
+sdks: install
+	rm -rf build/sdks
+	for language in python typescript java; do \
+		$(BIN)/openapi-generator-cli generate --input-spec openapi/openapi.json \
+			--config openapi/sdk-$$language.yaml --output build/sdks/$$language > /dev/null || exit; \
+	done
+# The API has no dates, and Debian has no jar for the module that the generator registers for them.
+	cd build/sdks/java/src/main/java/lockstep/client \
+		&& rm RFC3339InstantDeserializer.java RFC3339JavaTimeModule.java \
+		&& perl -ni -e 'print unless /JavaTimeModule/' ApiClient.java JSON.java
 
 lock: install
 	$(COMPILE) pyproject.toml --output-file requirements.lock

@@ -9,6 +9,7 @@ from flask_smorest import Api
 from marshmallow import Schema
 
 from lockstep.api.errors import MEDIA_TYPE
+from lockstep.api.examples import EXAMPLES
 from lockstep.schemas.error import ErrorReportSchema
 from lockstep.settings import Settings
 from lockstep.version import __version__
@@ -59,14 +60,20 @@ class Contract(Api):  # type: ignore[misc]
             OPENAPI_VERSION="3.0.3",
             ETAG_DISABLED=True,
         )
-        super().__init__(app, spec_kwargs={"info": {"description": _DESCRIPTION}})
+        super().__init__(
+            app, spec_kwargs={"info": {"description": _DESCRIPTION}, "servers": [{"url": "/"}]}
+        )
         self.spec.components.security_scheme("apiKey", _KEY_SCHEME)
         converter = self.ma_plugin.converter
         converter.attribute_functions.append(self._limits_of)
         plain = converter.schema2jsonschema
         converter.schema2jsonschema = lambda schema: _described(schema, plain(schema))
+        self._register_errors()
 
     def _register_responses(self) -> None:
+        """flask-smorest would describe its own form of error here."""
+
+    def _register_errors(self) -> None:
         content = {MEDIA_TYPE: {"schema": ErrorReportSchema}}
         for status, (name, description) in _ERRORS.items():
             body: dict[str, Any] = {"description": description, "content": content}
@@ -81,7 +88,26 @@ class Contract(Api):  # type: ignore[misc]
         return {"maximum": self._settings.max_time_ms} if field.name == "time_limit_ms" else {}
 
     def text(self) -> str:
-        return json.dumps(self.spec.to_dict(), indent=2) + "\n"
+        document = json.loads(json.dumps(self.spec.to_dict()))
+        schemas = document["components"]["schemas"]
+        del schemas["PaginationMetadata"]  # flask-smorest adds it to every contract
+        for schema in schemas.values():
+            for field in schema["properties"].values():
+                if "anyOf" in field:  # "this or null", for which generators would invent a class
+                    field.update(allOf=field.pop("anyOf")[:1], type="object", nullable=True)
+        for route in document["paths"].values():
+            if "post" in route:
+                _add_examples(route["post"])
+        return json.dumps(document, indent=2) + "\n"
+
+
+def _add_examples(operation: dict[str, Any]) -> None:
+    (request,) = operation["requestBody"]["content"].values()
+    (reply,) = operation["responses"]["200"]["content"].values()
+    for name, example in EXAMPLES[operation["operationId"]].items():
+        request.setdefault("examples", {})[name] = {"value": example.request}
+        if example.reply is not None:
+            reply.setdefault("examples", {})[name] = {"value": example.reply}
 
 
 def _described(schema: Schema, document: dict[str, Any]) -> dict[str, Any]:

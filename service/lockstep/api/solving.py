@@ -1,6 +1,6 @@
 """Routes that search."""
 
-from typing import Any
+from typing import Any, get_args
 
 from flask import Response
 
@@ -17,6 +17,24 @@ from lockstep.schemas.problem import ProblemSchema
 from lockstep.schemas.solution import Reply, SolutionSchema
 
 blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find the fewest steps.")
+
+_TEXT = {"type": "string"}
+_CONTEST_INPUT = {
+    "parameters": [
+        {
+            "name": "mode",
+            "in": "path",
+            "description": "`ghost` for UVa 1601, or `body` for HDU 2531.",
+            "schema": {"type": "string", "enum": get_args(Mode)},
+            "example": "ghost",
+        }
+    ],
+    "requestBody": {
+        "description": "The contest's input. Any content type will do.",
+        "required": True,
+        "content": {"text/plain": {"schema": _TEXT}},
+    },
+}
 
 
 @blueprint.post("/solve")
@@ -39,7 +57,8 @@ def solve_problems(asked: list[Request | InputError]) -> dict[str, Any]:
 
 
 @blueprint.post("/judge/<any(ghost, body):mode>")
-@blueprint.doc(**operation("judge", 400, 401, 404, 413, 422, 500, 503))
+@blueprint.doc(**operation("judge", 400, 401, 404, 413, 422, 500, 503), **_CONTEST_INPUT)
+@blueprint.response(200, _TEXT, content_type="text/plain", description="One answer a line.")
 def judge_contest(mode: Mode) -> Response:
     """Answer a contest input, one line per case."""
     answers = judge(decode(read_body()), mode, current_solver(), current_ticket())

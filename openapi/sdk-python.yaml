@@ -1,0 +1,5 @@
+generatorName: python
+additionalProperties:
+  packageName: lockstep_client
+  projectName: lockstep-client
+  hideGenerationTimestamp: true

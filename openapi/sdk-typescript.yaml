@@ -1,0 +1,4 @@
+generatorName: typescript-fetch
+additionalProperties:
+  npmName: lockstep-client
+  supportsES6: true

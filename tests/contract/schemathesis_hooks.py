@@ -1,0 +1,19 @@
+"""The two exceptions to Schemathesis's checks."""
+
+import schemathesis
+from schemathesis.core.failures import AcceptedNegativeData
+from schemathesis.openapi.checks import RejectedPositiveData
+
+# Rules that a schema cannot say: rows of equal length, each letter with its partner, cells on the
+# floor, a path per agent, and the grammar of a file. What a schema can say has other codes.
+BEYOND_SCHEMAS = {"invalid_problem", "invalid_file"}
+
+
+@schemathesis.hook
+def filter_failure(context, failure, case, response):
+    if isinstance(failure, RejectedPositiveData) and response.status_code == 422:
+        return response.json()["code"] not in BEYOND_SCHEMAS
+    if isinstance(failure, AcceptedNegativeData) and case.path == "/v1/batch":
+        # A batch's bad problem fails alone, inside a 200.
+        return not any("error" in result for result in response.json()["results"])
+    return True

@@ -1,0 +1,81 @@
+"""Generates each client, builds it, and runs its example against gunicorn."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import ROOT, Server
+
+OUTPUT = "ghost optimal 7\nbody optimal 2\nbatch RR\nbatch invalid_problem\n422 /grid/0\n"
+JARS = ["jackson-annotations", "jackson-core", "jackson-databind", "jakarta-annotation-api"]
+KEY = "example-key"
+
+
+def run(*command, cwd=ROOT, **environment):
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def sdks(program):
+    program("java")
+    run("make", "sdks")
+    return ROOT / "build/sdks"
+
+
+@pytest.fixture(scope="module")
+def url():
+    with Server(api_keys=KEY) as server:
+        yield server.url
+
+
+def test_every_generated_class_has_one_of_our_names(sdks):
+    ours = json.loads((ROOT / "openapi/openapi.json").read_text())["components"]["schemas"]
+    assert {file.stem for file in (sdks / "typescript/src/models").iterdir()} == {*ours, "index"}
+
+
+def test_python(sdks, url):
+    assert (
+        run(sys.executable, "examples/example.py", url, KEY, PYTHONPATH=str(sdks / "python"))
+        == OUTPUT
+    )
+
+
+def test_typescript(sdks, url, program, tmp_path):
+    run(program("npm"), "install", "--prefix", tmp_path, "typescript@5.9.3", "@types/node@20.19.0")
+    tsc = [
+        tmp_path / "node_modules/.bin/tsc",
+        "--strict",
+        "--target",
+        "es2020",
+        "--module",
+        "commonjs",
+    ]
+    package = tmp_path / "node_modules/lockstep-client"
+    run(*tsc, "--declaration", "--outDir", package, sdks / "typescript/src/index.ts", cwd=tmp_path)
+    run(*tsc, shutil.copy(ROOT / "examples/example.ts", tmp_path), cwd=tmp_path)
+    assert run("node", tmp_path / "example.js", url, KEY) == OUTPUT
+
+
+def test_java(sdks, url, program, tmp_path):
+    jars = [Path(f"/usr/share/java/{name}.jar") for name in JARS]
+    if not all(jar.exists() for jar in jars):
+        pytest.skip("Debian's Jackson and Jakarta jars are not installed: see .ci/run")
+    path = os.pathsep.join(map(str, [tmp_path, *jars]))
+    sources = (sdks / "java/src/main").rglob("*.java")
+    run(program("javac"), "-cp", path, "-d", tmp_path, *sources, "examples/Example.java")
+    assert run("java", "-cp", path, "Example", url, KEY) == OUTPUT
+
+
+def test_the_docs_show_the_examples_as_they_are():
+    shown = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/sdks.md").read_text(), re.DOTALL)
+    assert all(file.read_text() in shown for file in (ROOT / "examples").glob("[eE]xample.*"))
