@@ -91,6 +91,12 @@ def test_two_that_meet_in_a_tunnel_between_wide_plains_end_in_a_proof():
     assert (solution["status"], solution["steps"]) == ("optimal", 339 + 42)
 
 
+def test_one_must_leave_a_long_dead_end_before_the_other_enters():
+    grid = ["." * 600, "." + "#" * 599, *[("." * 100).ljust(600, "#")] * 100]
+    solution = solve(fleet(grid, [((0, 599), (100, 99)), ((100, 98), (0, 598))]))
+    assert (solution["status"], solution["steps"]) == ("optimal", 1202)
+
+
 def test_a_crowd_at_a_door_is_bounded_by_its_flow():
     grid = ["." * 10 + ("." if row == 5 else "#") + "." * 10 for row in range(10)]
     trips = [((r, c), (r, 20 - c)) for r in range(10) for c in range(2, 10)]

@@ -185,7 +185,8 @@ def test_no_cut_proves_more_than_the_optimum(case, rng):
     steps, region = optimum(case), region_of(*case)
     assume(steps < math.inf)
     cells = region.floor.exits.nonzero()[0].tolist()
-    cuts = {cut for each in cells for cut in cuts_through(region.floor, each)}
+    ends = {*region.starts, *region.goals}
+    cuts = {cut for each in cells for cut in cuts_through(region.floor, each, ends)}
     for cut in [*cuts, Cut(tuple(rng.sample(cells, 2)))]:
         region.tally.lower_bound = max(region.distances.values())
         run(flow_bound(region, cut, BUDGET))

@@ -1,11 +1,12 @@
 """Narrow places that many agents may have to pass."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from lockstep.ghost.fights import Fights, latest
 from lockstep.ghost.floor import DEGREE, Floor, neighbours_of
+from lockstep.ghost.regions import Region
 
 _MAX_WIDTH = 12
 _MAX_LENGTH = 2_000
@@ -15,19 +16,21 @@ _HOT_CELLS = 12
 class Cut(NamedTuple):
     cells: tuple[int, ...]
     corridor: tuple[int, ...] = ()
-    """If the cut is one cell of a corridor: that corridor from end to end, junctions included."""
+    """If the cut is one cell of a corridor: a stretch of it, and one more cell at each end."""
 
 
-def busy_cuts(floor: Floor, fights: Fights) -> Iterator[Cut]:
+def busy_cuts(region: Region, fights: Fights) -> Iterator[Cut]:
     """The narrowest places near the cells that were most fought over, alone and side by side."""
-    heat = Counter(cell for _, _, cell in latest(fights))
+    floor, log = region.floor, latest(fights)
+    heat = Counter(cell for _, _, cell in log)
+    losers = [loser for _, loser, _ in log]
+    ends = {*region.starts[losers].tolist(), *region.goals[losers].tolist()}
     found: dict[Cut, None] = {}
     for hot, _ in heat.most_common(_HOT_CELLS):
-        cuts = [
-            cut for cell in (hot, *neighbours_of(floor, hot)) for cut in cuts_through(floor, cell)
-        ]
-        narrowest = min((len(cut.cells) for cut in cuts), default=0)
-        found |= dict.fromkeys(cut for cut in cuts if len(cut.cells) == narrowest)
+        nearby = (hot, *neighbours_of(floor, hot))
+        cuts = [cut for cell in nearby for cut in cuts_through(floor, cell, ends)]
+        narrowest = min(map(_narrowness, cuts), default=None)
+        found |= dict.fromkeys(cut for cut in cuts if _narrowness(cut) == narrowest)
     yield from found
     together: set[int] = set()
     for cut in found:
@@ -38,25 +41,34 @@ def busy_cuts(floor: Floor, fights: Fights) -> Iterator[Cut]:
                 yield Cut(tuple(sorted(together)))
 
 
-def cuts_through(floor: Floor, cell: int) -> Iterator[Cut]:
+def _narrowness(cut: Cut) -> tuple[int, bool]:
+    return len(cut.cells), not cut.corridor
+
+
+def cuts_through(floor: Floor, cell: int, ends: Container[int] = ()) -> Iterator[Cut]:
+    """A corridor is given whole, and also only up to the nearest `ends`: an agent that starts or
+    stops inside a stretch does not count as passing it."""
     if DEGREE[floor.exits[cell]] == 2:
-        back, forth = (_along_corridor(floor, cell, way) for way in neighbours_of(floor, cell))
-        corridor = (*reversed(back), cell, *forth)
-        if len(set(corridor)) == len(corridor):
-            corridor = min(corridor, corridor[::-1])
-            yield Cut((corridor[len(corridor) // 2],), corridor)
-            return
+        for stops in ((), ends):
+            back, forth = (_along(floor, cell, way, stops) for way in neighbours_of(floor, cell))
+            corridor = (*reversed(back), cell, *forth)
+            if len(set(corridor)) == len(corridor):
+                corridor = min(corridor, corridor[::-1])
+                yield Cut((corridor[len(corridor) // 2],), corridor)
     for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
         line = [cell, *_ray(floor, cell, down, right), *_ray(floor, cell, -down, -right)]
         if len(line) <= _MAX_WIDTH:
             yield Cut(tuple(sorted(line)))
 
 
-def _along_corridor(floor: Floor, origin: int, cell: int) -> list[int]:
-    cells = [origin, cell]
-    while DEGREE[floor.exits[cells[-1]]] == 2 and cells[-1] != origin and len(cells) < _MAX_LENGTH:
-        cells += [near for near in neighbours_of(floor, cells[-1]) if near != cells[-2]]
-    return cells[1:]
+def _along(floor: Floor, origin: int, cell: int, stops: Container[int]) -> list[int]:
+    cells, behind = [cell], origin
+    while DEGREE[floor.exits[cell]] == 2 and cell != origin and cell not in stops:
+        if len(cells) == _MAX_LENGTH:
+            break
+        behind, cell = cell, sum(neighbours_of(floor, cell)) - behind
+        cells.append(cell)
+    return cells
 
 
 def _ray(floor: Floor, cell: int, down: int, right: int) -> Iterator[int]:

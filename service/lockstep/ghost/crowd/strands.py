@@ -71,7 +71,7 @@ class _Prover:
 
     def try_cuts(self) -> Work[None]:
         team = self._team
-        for cut in list(busy_cuts(team.region.floor, team.fights)):
+        for cut in list(busy_cuts(team.region, team.fights)):
             if cut not in self._tried_cuts:
                 self._tried_cuts.add(cut)
                 yield from flow_bound(team.region, cut, team.budget.portion(0.6))
