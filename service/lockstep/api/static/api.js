@@ -8,13 +8,25 @@ export class Refusal extends Error {
 }
 
 export async function post(path, body, key, signal) {
-  if (!/^[!-~]*$/.test(key)) throw new Refusal({ status: 401, detail: "an API key has only visible ASCII characters" });
-  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
-  const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal }).catch((error) => {
+  if (!/^[!-~]*$/.test(key))
+    throw new Refusal({ status: 401, detail: "an API key has only visible ASCII characters" });
+  const headers = {
+    "Content-Type": "application/json",
+    ...(key && { Authorization: `Bearer ${key}` }),
+  };
+  const reply = await fetch(path, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("the service cannot be reached");
   });
   if (reply.ok) return reply;
-  const fallback = { status: reply.status, detail: `the service answered with status ${reply.status}` };
+  const fallback = {
+    status: reply.status,
+    detail: `the service answered with status ${reply.status}`,
+  };
   throw new Refusal(await reply.json().catch(() => fallback));
 }
 

@@ -19,7 +19,12 @@ export class Board {
   }
 
   show(map) {
-    Object.assign(this, { map, zoom: 1, centre: { x: map.cols / 2, y: map.rows / 2 }, cursor: null });
+    Object.assign(this, {
+      map,
+      zoom: 1,
+      centre: { x: map.cols / 2, y: map.rows / 2 },
+      cursor: null,
+    });
     this.refresh();
   }
 
@@ -55,8 +60,16 @@ export class Board {
       const margin = Math.min(cells, pixels / this.scale) / 2;
       return Math.min(Math.max(value, margin), cells - margin);
     };
-    this.centre.x = within(this.centre.x - right / this.scale, this.map.cols, this.canvas.clientWidth);
-    this.centre.y = within(this.centre.y - down / this.scale, this.map.rows, this.canvas.clientHeight);
+    this.centre.x = within(
+      this.centre.x - right / this.scale,
+      this.map.cols,
+      this.canvas.clientWidth,
+    );
+    this.centre.y = within(
+      this.centre.y - down / this.scale,
+      this.map.rows,
+      this.canvas.clientHeight,
+    );
     this.redraw();
   }
 
@@ -75,12 +88,22 @@ export class Board {
 
   draw() {
     const { canvas, pen, map } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) =>
+      Math.round(n * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     const unit = this.scale * devicePixelRatio;
     pen.resetTransform();
     pen.clearRect(0, 0, width, height);
-    pen.setTransform(unit, 0, 0, unit, width / 2 - this.centre.x * unit, height / 2 - this.centre.y * unit);
+    pen.setTransform(
+      unit,
+      0,
+      0,
+      unit,
+      width / 2 - this.centre.x * unit,
+      height / 2 - this.centre.y * unit,
+    );
     Object.assign(pen, { imageSmoothingEnabled: unit < 1, lineJoin: "round", lineCap: "round" });
 
     this.#drawFloor();
@@ -101,9 +124,15 @@ export class Board {
       const { rows, cols, cells } = this.map;
       const pen = new OffscreenCanvas(cols, rows).getContext("2d");
       const image = pen.createImageData(cols, rows);
-      for (let index = 0; index < cells.length; index += 1) if (cells[index] & flag) image.data[4 * index + 3] = 255;
+      for (let index = 0; index < cells.length; index += 1)
+        if (cells[index] & flag) image.data[4 * index + 3] = 255;
       pen.putImageData(image, 0, 0);
-      Object.assign(pen, { globalCompositeOperation: "source-in", fillStyle: colour }).fillRect(0, 0, cols, rows);
+      Object.assign(pen, { globalCompositeOperation: "source-in", fillStyle: colour }).fillRect(
+        0,
+        0,
+        cols,
+        rows,
+      );
       this.#layers.set(flag, pen.canvas);
     }
     return this.#layers.get(flag);
@@ -140,7 +169,11 @@ export class Board {
     const [now, start] = [this.player.placeOf(0), this.player.placeOf(0, 0)];
     this.pen.drawImage(this.#layer(TARGET, COLOURS[1]), 0, 0);
     this.pen.globalAlpha = 0.85;
-    this.pen.drawImage(this.#layer(BODY, COLOURS[0]), now ? now.col - start.col : 0, now ? now.row - start.row : 0);
+    this.pen.drawImage(
+      this.#layer(BODY, COLOURS[0]),
+      now ? now.col - start.col : 0,
+      now ? now.row - start.row : 0,
+    );
     this.pen.globalAlpha = 1;
   }
 
@@ -169,8 +202,11 @@ export class Board {
     if (scale < 24) return;
     agents.forEach(({ id, goal }, index) => {
       const label = [...id].length > 3 ? String(index) : id;
-      const isCovered = places.some((place) => place && goal && Math.hypot(place.row - goal.row, place.col - goal.col) < 0.7);
-      if (goal && !isCovered) this.#write(label.toUpperCase(), goal, COLOURS[index % COLOURS.length]);
+      const isCovered = places.some(
+        (place) => place && goal && Math.hypot(place.row - goal.row, place.col - goal.col) < 0.7,
+      );
+      if (goal && !isCovered)
+        this.#write(label.toUpperCase(), goal, COLOURS[index % COLOURS.length]);
       if (places[index]) this.#write(label, places[index], INKS[index % INKS.length]);
     });
   }
@@ -181,13 +217,20 @@ export class Board {
     pen.translate(col + 0.5, row + 0.52);
     pen.scale(0.01, 0.01); // browsers round very small font sizes
     const font = `600 ${text.length > 2 ? 27 : 38}px system-ui, sans-serif`;
-    Object.assign(pen, { fillStyle: colour, font, textAlign: "center", textBaseline: "middle" }).fillText(text, 0, 0);
+    Object.assign(pen, {
+      fillStyle: colour,
+      font,
+      textAlign: "center",
+      textBaseline: "middle",
+    }).fillText(text, 0, 0);
     pen.restore();
   }
 
   #frame({ row, col }, colour, pixels) {
     const spill = Math.max(0, (14 / this.scale - 1) / 2); // so that it shows on a large map too
-    this.#stroke(colour, pixels / this.scale, () => this.pen.rect(col - spill, row - spill, 1 + 2 * spill, 1 + 2 * spill));
+    this.#stroke(colour, pixels / this.scale, () =>
+      this.pen.rect(col - spill, row - spill, 1 + 2 * spill, 1 + 2 * spill),
+    );
   }
 
   #stroke(colour, lineWidth, trace) {

@@ -47,8 +47,10 @@ export function attachEditor(board, { currentTool, onEdit, onCursor }) {
     point(cell);
   });
 
-  for (const ending of ["pointerup", "pointercancel"]) canvas.addEventListener(ending, () => (stroke = null));
-  for (const leaving of ["pointerleave", "blur"]) canvas.addEventListener(leaving, () => point(null));
+  for (const ending of ["pointerup", "pointercancel"])
+    canvas.addEventListener(ending, () => (stroke = null));
+  for (const leaving of ["pointerleave", "blur"])
+    canvas.addEventListener(leaving, () => point(null));
 
   canvas.addEventListener("focus", () => {
     if (canvas.matches(":focus-visible")) point({ row: 0, col: 0 });

@@ -2,8 +2,11 @@
 
 /** Robots leave the bays on both sides for places at the shelves. */
 function warehouse(robots) {
-  const isShelf = (row, col) => row % 4 > 1 && row < 32 && col > 5 && col < 48 && (col - 6) % 11 < 9;
-  const cells = Array.from({ length: 34 }, (_, row) => Array.from({ length: 54 }, (_, col) => ({ row, col })));
+  const isShelf = (row, col) =>
+    row % 4 > 1 && row < 32 && col > 5 && col < 48 && (col - 6) % 11 < 9;
+  const cells = Array.from({ length: 34 }, (_, row) =>
+    Array.from({ length: 54 }, (_, col) => ({ row, col })),
+  );
   const floor = cells.flat().filter(({ row, col }) => !isShelf(row, col));
   let seed = 7;
   const draw = (pool) => pool.splice((seed = (seed * 48271) % 2147483647) % pool.length, 1)[0];

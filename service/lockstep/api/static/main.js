@@ -4,7 +4,16 @@ import { asCurl, post } from "./api.js";
 import { Board } from "./board.js";
 import { attachEditor } from "./editor.js";
 import { EXAMPLES } from "./examples.js";
-import { copy, download, isScenario, linkTo, needsScenario, plainProblems, problemInLink, textOf } from "./files.js";
+import {
+  copy,
+  download,
+  isScenario,
+  linkTo,
+  needsScenario,
+  plainProblems,
+  problemInLink,
+  textOf,
+} from "./files.js";
 import { GridMap } from "./map.js";
 import { Player } from "./player.js";
 import { counted, say, saySolution } from "./result.js";
@@ -42,8 +51,10 @@ function on(target, type, action) {
 
 function showMap(map) {
   board.show(map);
-  for (const label of $("tools").querySelectorAll("[data-mode]")) label.hidden = label.dataset.mode !== map.mode;
-  if (document.querySelector("label[hidden] > [name=tool]:checked")) $("tools").elements[0].checked = true;
+  for (const label of $("tools").querySelectorAll("[data-mode]"))
+    label.hidden = label.dataset.mode !== map.mode;
+  if (document.querySelector("label[hidden] > [name=tool]:checked"))
+    $("tools").elements[0].checked = true;
   $("under-cursor").textContent = "";
   mapChanged();
 }
@@ -52,7 +63,9 @@ function showProblems(problems, example = "") {
   if (!problems.length) throw new Error("the file holds no problem");
   showMap(GridMap.from(problems[0]));
   opened.problems = problems;
-  $("case").replaceChildren(...problems.map((_, index) => new Option(`${index + 1} of ${problems.length}`, index)));
+  $("case").replaceChildren(
+    ...problems.map((_, index) => new Option(`${index + 1} of ${problems.length}`, index)),
+  );
   $("case-field").hidden = problems.length < 2;
   $("example").value = example;
 }
@@ -62,7 +75,8 @@ function mapChanged() {
   pending?.abort();
   showPlan(null);
   board.refresh();
-  $("summary").textContent = `${rows} × ${cols} · ${mode === "body" ? "one body" : counted(agents.length, "agent")}`;
+  $("summary").textContent =
+    `${rows} × ${cols} · ${mode === "body" ? "one body" : counted(agents.length, "agent")}`;
   $("notice").textContent = "";
   showHint();
   say("", "Ready", "Press Solve, or draw on the map first.");
@@ -75,7 +89,8 @@ function showHint() {
 
 async function openTexts(texts) {
   const [scenarios, maps] = [texts.filter(isScenario), texts.filter((text) => !isScenario(text))];
-  if (maps.length > 1 || scenarios.length > 1) throw new Error("open one file, or one map with its scenario");
+  if (maps.length > 1 || scenarios.length > 1)
+    throw new Error("open one file, or one map with its scenario");
   const awaitsMap = opened.map === null && needsScenario(maps[0] ?? "");
   opened.scenario = scenarios[0] ?? (awaitsMap ? opened.scenario : null);
   opened.map = maps[0] ?? (needsScenario(opened.map ?? "") ? opened.map : null);
@@ -85,9 +100,14 @@ async function openTexts(texts) {
 async function convertOpened() {
   const { map, scenario } = opened;
   if (map === null) return say("", "Scenario read", "Now open or paste its map.");
-  if (needsScenario(map) && scenario === null) return say("", "Map read", "Now open or paste its scenario.");
+  if (needsScenario(map) && scenario === null)
+    return say("", "Map read", "Now open or paste its scenario.");
   const isContest = /^[^\d:{]*\d+[ \t]+\d/.test(map);
-  const files = { map, scenario, agent_count: (!isContest && $("agent-count").valueAsNumber) || null };
+  const files = {
+    map,
+    scenario,
+    agent_count: (!isContest && $("agent-count").valueAsNumber) || null,
+  };
   showProblems(plainProblems(map) ?? (await request("Reading", "/v1/convert", files)).problems);
 }
 
@@ -95,7 +115,10 @@ async function convertOpened() {
 
 function problemToSend() {
   const seconds = $("limit").valueAsNumber;
-  return { ...board.map.toProblem(), ...(seconds > 0 && { time_limit_ms: Math.ceil(seconds * 1000) }) };
+  return {
+    ...board.map.toProblem(),
+    ...(seconds > 0 && { time_limit_ms: Math.ceil(seconds * 1000) }),
+  };
 }
 
 /** Posts, and until the reply comes shows a running clock and a way to cancel. */
@@ -147,7 +170,8 @@ function showPlayback() {
 
 function showError({ message, report }) {
   const headline = { 401: "An API key is needed", 503: "The service is busy" }[report?.status];
-  const more = report?.errors?.length > 1 ? `and ${counted(report.errors.length - 1, "more fault")}` : "";
+  const more =
+    report?.errors?.length > 1 ? `and ${counted(report.errors.length - 1, "more fault")}` : "";
   say("bad", headline ?? "That did not work", `${message}.`, more);
   if (report?.status === 401) {
     $("options").open = true;
@@ -200,7 +224,11 @@ on("new-map", "submit", (event) => {
 const openFiles = async (files) => openTexts(await Promise.all([...files].map(textOf)));
 on("load", "click", () => openTexts([$("text").value]));
 on("browse", "click", () => $("files").click());
-on("files", "change", ({ target }) => target.files.length && openFiles(target.files).finally(() => (target.value = "")));
+on(
+  "files",
+  "change",
+  ({ target }) => target.files.length && openFiles(target.files).finally(() => (target.value = "")),
+);
 on("agent-count", "change", () => opened.map !== null && convertOpened());
 for (const type of ["dragover", "dragleave", "drop"]) {
   on(window, type, (event) => {
@@ -210,30 +238,49 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     return type === "drop" && openFiles(event.dataTransfer.files);
   });
 }
-on(window, "paste", ({ target, clipboardData }) => !target.matches?.("input, textarea") && openTexts([clipboardData.getData("text")]));
+on(
+  window,
+  "paste",
+  ({ target, clipboardData }) =>
+    !target.matches?.("input, textarea") && openTexts([clipboardData.getData("text")]),
+);
 
 on("solve", "click", solve);
-on(window, "keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && solve());
+on(
+  window,
+  "keydown",
+  (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && solve(),
+);
 on("cancel", "click", () => {
   pending.abort();
   say("", "Cancelled", "The service has stopped working on it.");
 });
-on("play", "click", () => (player.isPlaying ? player.seek(Math.round(player.time)) : player.play()));
+on("play", "click", () =>
+  player.isPlaying ? player.seek(Math.round(player.time)) : player.play(),
+);
 on("back", "click", () => player.seek(Math.ceil(player.time) - 1));
 on("forward", "click", () => player.seek(Math.floor(player.time) + 1));
 on("scrub", "input", ({ target }) => player.seek(target.valueAsNumber));
 
-on("copy-curl", "click", () => copyAndTell(asCurl("/v1/solve", problemToSend(), apiKey()), "command"));
+on("copy-curl", "click", () =>
+  copyAndTell(asCurl("/v1/solve", problemToSend(), apiKey()), "command"),
+);
 on("share", "click", share);
 on("save-problem", "click", () => saveJson("problem.json", problemToSend()));
 on("save-json", "click", () => saveJson("solution.json", solved.solution));
 on("save-svg", "click", async () => {
   const paths = solved.solution.paths.map(({ id, moves }) => ({ id, moves }));
-  download("plan.svg", await (await post("/v1/render", { problem: solved.problem, paths }, apiKey())).blob());
+  download(
+    "plan.svg",
+    await (await post("/v1/render", { problem: solved.problem, paths }, apiKey())).blob(),
+  );
 });
 on(window, "hashchange", openLink);
 
 const names = Object.keys(EXAMPLES);
-$("example").append(Object.assign(new Option("Your own map", ""), { hidden: true }), ...names.map((name) => new Option(name)));
+$("example").append(
+  Object.assign(new Option("Your own map", ""), { hidden: true }),
+  ...names.map((name) => new Option(name)),
+);
 showProblems([EXAMPLES[names[0]]], names[0]);
 openLink().catch(showError);

@@ -25,10 +25,15 @@ export class GridMap {
     grid.forEach((text, row) => {
       for (const { 0: mark, index: col } of text.matchAll(/[^. ]/g)) {
         if (mark === "#" || mark === "@") map.cells[row * cols + col] = WALL;
-        else if (map.mode === "body") map.cells[row * cols + col] = BODY_MARKS[mark.toUpperCase()] ?? 0;
+        else if (map.mode === "body")
+          map.cells[row * cols + col] = BODY_MARKS[mark.toUpperCase()] ?? 0;
         else if (/[a-z]/i.test(mark)) {
           const id = mark.toLowerCase();
-          lettered.set(id, { id, ...lettered.get(id), [id === mark ? "start" : "goal"]: { row, col } });
+          lettered.set(id, {
+            id,
+            ...lettered.get(id),
+            [id === mark ? "start" : "goal"]: { row, col },
+          });
         }
       }
     });
@@ -38,8 +43,12 @@ export class GridMap {
       goal: isCell(agent?.goal) ? agent.goal : undefined,
     }));
     map.agents = listed.length ? listed : [...lettered.keys()].sort().map((id) => lettered.get(id));
-    for (const [cells, flag] of [[problem.body, BODY], [problem.targets, TARGET]]) {
-      for (const cell of listOf(cells)) if (isCell(cell) && map.has(cell)) map.cells[map.index(cell)] |= flag;
+    for (const [cells, flag] of [
+      [problem.body, BODY],
+      [problem.targets, TARGET],
+    ]) {
+      for (const cell of listOf(cells))
+        if (isCell(cell) && map.has(cell)) map.cells[map.index(cell)] |= flag;
     }
     map.original = problem;
     return map;
@@ -48,7 +57,9 @@ export class GridMap {
   toProblem() {
     if (this.original) return this.original;
     const grid = Array.from({ length: this.rows }, (_, row) =>
-      Array.from(this.cells.subarray(row * this.cols, (row + 1) * this.cols), (cell) => (cell & WALL ? "#" : ".")).join(""),
+      Array.from(this.cells.subarray(row * this.cols, (row + 1) * this.cols), (cell) =>
+        cell & WALL ? "#" : ".",
+      ).join(""),
     );
     if (this.mode === "ghost") return { mode: "ghost", grid, agents: structuredClone(this.agents) };
     return { mode: "body", grid, body: this.cellsWith(BODY), targets: this.cellsWith(TARGET) };
@@ -82,7 +93,9 @@ export class GridMap {
 
   erase(cell) {
     this.setFlag(cell, WALL | BODY | TARGET, false);
-    this.agents = this.agents.filter((agent) => !isAt(agent.start, cell) && !isAt(agent.goal, cell));
+    this.agents = this.agents.filter(
+      (agent) => !isAt(agent.start, cell) && !isAt(agent.goal, cell),
+    );
   }
 
   /** Places a goal if an agent lacks one, and else the start of a new agent. */
@@ -112,11 +125,15 @@ export class GridMap {
   cellsAtFault(report) {
     return (report.errors ?? []).flatMap(({ pointer, detail }) => {
       const named = [...detail.matchAll(/row (\d+), col (\d+)/g)];
-      if (named.length) return named.map(([, row, col]) => ({ row: Number(row), col: Number(col) }));
+      if (named.length)
+        return named.map(([, row, col]) => ({ row: Number(row), col: Number(col) }));
       const [, list, index] = pointer.split("/");
       if (list === "agents") return this.agents[index]?.start ?? [];
       if (list !== "grid" || index === undefined) return [];
-      return Array.from({ length: Math.min(this.cols, 500) }, (_, col) => ({ row: Number(index), col }));
+      return Array.from({ length: Math.min(this.cols, 500) }, (_, col) => ({
+        row: Number(index),
+        col,
+      }));
     });
   }
 }

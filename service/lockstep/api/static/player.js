@@ -13,7 +13,9 @@ export class Player {
 
   load(paths) {
     this.tracks = paths.map(({ start, moves }) => {
-      const [rows, cols] = [start.row, start.col].map((first) => new Int32Array(moves.length + 1).fill(first));
+      const [rows, cols] = [start.row, start.col].map((first) =>
+        new Int32Array(moves.length + 1).fill(first),
+      );
       for (let step = 0; step < moves.length; step += 1) {
         rows[step + 1] = rows[step] + STEPS[moves[step]][0];
         cols[step + 1] = cols[step] + STEPS[moves[step]][1];
