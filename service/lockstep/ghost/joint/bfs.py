@@ -108,9 +108,7 @@ def bfs(
 def _expand_layer(graph: Graph, near: _Side, far: _Side, tally: Tally, budget: Budget) -> Work[int]:
     end, meeting = int(near.states.size[0]), ABSENT
     while meeting == ABSENT and (near.expanded < end or near.stepper.agent[0] >= 0):
-        near.states = yield from with_room(
-            near.states, 1 if near.table is None else flat.MOST_STEPS, budget
-        )
+        near.states = yield from with_room(near.states, _room_for(near, budget), budget)
         if near.table is not None:
             head, meeting, ticks = flat.expand(
                 graph, near.states, far.states, near.table, near.bits, near.expanded, end
@@ -124,3 +122,12 @@ def _expand_layer(graph: Graph, near: _Side, far: _Side, tally: Tally, budget: B
         yield ticks
     near.layers += 1
     return meeting
+
+
+def _room_for(side: _Side, budget: Budget) -> int:
+    if side.table is None:
+        return 1
+    if side.states.size[0] + flat.MOST_STEPS <= len(side.states.parents):
+        return 0
+    # Pages cost nothing until they are used, and one leap saves a third of the time of doubling.
+    return max(flat.MOST_STEPS, min(len(side.table), budget.spare_bytes >> 9))
