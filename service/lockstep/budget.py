@@ -8,8 +8,7 @@ import math
 import mmap
 import time
 import weakref
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
 
@@ -24,9 +23,6 @@ Work = Generator[int, None, Result]
 
 SLICE = 200_000
 """The ticks after which a kernel returns to Python."""
-
-IDLE = SLICE
-"""What a search yields to pass its turn."""
 
 _COPY_BYTES = 4 << 20
 _TRACKED_BYTES = 1 << 9
@@ -156,49 +152,6 @@ class _Portion(Budget):
     def give_back(self, size: int) -> None:
         self._whole.give_back(size)
         self._held -= size
-
-
-def in_turns(works: Sequence[Work[None]], turn: int = SLICE) -> Work[None]:
-    """Run the works by turns, with equal ticks for each. One that runs out of memory drops out,
-    and that is raised once the others have ended."""
-    if len(works) == 1:
-        return (yield from works[0])
-    line, starved = deque((work, 0) for work in works), False
-    while line:
-        work, spent = line.popleft()
-        try:
-            while spent < turn:
-                ticks = next(work)
-                spent += ticks
-                yield ticks
-            line.append((work, spent - turn))
-        except StopIteration:
-            pass
-        except OutOfMemory:
-            starved = True
-    if starved:
-        raise OutOfMemory
-
-
-def favoured(work: Work[Result], turns: int) -> Work[Result]:
-    """The same work, which gets so many turns for each one of the others."""
-    try:
-        while True:
-            yield next(work) // turns
-    except StopIteration as end:
-        return end.value
-
-
-def at_most(ticks: int, work: Work[Result]) -> Work[Result | None]:
-    """The work's result, or None if it has not ended after so many ticks."""
-    try:
-        while ticks > 0:
-            spent = next(work)
-            ticks -= spent
-            yield spent
-    except StopIteration as end:
-        return end.value
-    return None
 
 
 def slices(length: int, size: int = SLICE) -> Iterator[slice]:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from lockstep.budget import Budget, at_most
+from lockstep.budget import Budget
 from lockstep.formats.grid import read_ghost_grid
 from lockstep.ghost.bounds.cuts import Cut, cuts_through
 from lockstep.ghost.bounds.flow import flow_bound
@@ -27,6 +27,7 @@ from lockstep.ghost.sweep.bidding import Bidding
 from lockstep.ghost.sweep.tiles import tiles_of
 from lockstep.problem import Agent, Cell
 from lockstep.settings import Settings
+from lockstep.turns import at_most
 from tests.reference.replay import replay
 from tests.support.brute_force import ghost_steps
 from tests.support.maps import cell, fleet, random_trips, rooms

@@ -1,6 +1,6 @@
 """Ghost mode: agents that move at once."""
 
-from lockstep.budget import SLICE, Budget, LimitReached, Work, in_turns
+from lockstep.budget import SLICE, Budget, LimitReached, Work
 from lockstep.ghost.choose import search
 from lockstep.ghost.corridor import check_order
 from lockstep.ghost.floor import LETTERS, floor_of
@@ -8,6 +8,7 @@ from lockstep.ghost.joint.pocket import solve_in_one_call
 from lockstep.ghost.regions import Region, Tally, Unsolvable, split
 from lockstep.problem import Algorithm, GhostProblem
 from lockstep.solution import Outcome, Reason
+from lockstep.turns import in_turns
 
 _SPELLING = bytes.maketrans(bytes(range(5)), LETTERS)
 _TURN = 25 * SLICE

@@ -5,7 +5,7 @@ that length usually exists; finding one is the proof. Where routing one agent af
 not find it, several searches take turns: some shorten the plan, and some raise the bound.
 """
 
-from lockstep.budget import Budget, Work, in_turns
+from lockstep.budget import Budget, Work
 from lockstep.ghost.crowd.descent import descend
 from lockstep.ghost.crowd.strands import first_plan, raise_bound, search_completely
 from lockstep.ghost.crowd.team import Team
@@ -14,6 +14,7 @@ from lockstep.ghost.routing.ranking import Ranking
 from lockstep.ghost.routing.router import Router
 from lockstep.ghost.routing.tidy import tidy
 from lockstep.kernels.lanes import LANES
+from lockstep.turns import in_turns
 
 _MOST_PATIENCE = 5_000_000
 _TICKS_PER_MOVE = 100

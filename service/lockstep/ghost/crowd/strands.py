@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from lockstep.budget import IDLE, SLICE, OutOfMemory, Work, at_most, favoured
+from lockstep.budget import SLICE, OutOfMemory, Work
 from lockstep.ghost.bounds.cuts import Cut, busy_cuts
 from lockstep.ghost.bounds.flow import flow_bound
 from lockstep.ghost.bounds.groups import Group, solve_group, tangled_groups
@@ -10,6 +10,7 @@ from lockstep.ghost.crowd.team import Team
 from lockstep.ghost.joint.astar import astar
 from lockstep.ghost.pushing.lacam import lacam
 from lockstep.ghost.regions import Unsolvable
+from lockstep.turns import IDLE, at_most, favoured
 
 _FIRST_EFFORT = 500_000
 _REST_PER_TICK = 3

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from lockstep.budget import Work, at_most
+from lockstep.budget import Work
 from lockstep.ghost.floor import Route, trimmed
 from lockstep.ghost.routing.router import Router
+from lockstep.turns import at_most
 
 _PASSES = 3
 _PATIENCE = 10_000
