@@ -30,7 +30,8 @@ def overlaps(marks: Mask, shape: Mask, budget: Budget) -> Work[Mask]:
     yield line.size // 32
     changes = np.diff(line, prepend=np.False_, append=np.False_)
     if np.count_nonzero(changes) > 2 * MAX_RUNS:
-        hits = yield from _by_transform(marks.reshape(-1), line, budget)
+        last_place = marks.size - line.size + marks.shape[1] - cols
+        hits = yield from _by_transform(marks.reshape(-1), line, last_place, budget)
     else:
         hits = yield from _by_runs(marks, changes.nonzero()[0].reshape(-1, 2), budget)
     return hits.reshape(marks.shape)
@@ -65,7 +66,7 @@ def _by_runs(marks: Mask, runs: NDArray[np.intp], budget: Budget) -> Work[Mask]:
     return flags
 
 
-def _by_transform(marks: Mask, stencil: Mask, budget: Budget) -> Work[Mask]:
+def _by_transform(marks: Mask, stencil: Mask, last_place: int, budget: Budget) -> Work[Mask]:
     """Count the overlaps block by block. In doubles the counts are off by far less than 0.5."""
     block = min(_BLOCK, 1 << len(stencil).bit_length())
     flags = budget.zeros(len(marks), np.bool_)
@@ -74,14 +75,17 @@ def _by_transform(marks: Mask, stencil: Mask, budget: Budget) -> Work[Mask]:
     for spectrum, part in zip(shapes, parts, strict=True):
         spectrum[:] = np.fft.rfft(stencil[part], 2 * block).conj()
         yield 2 * block
-    for index in range((len(marks) - 1) // block + len(parts)):
+    filled = set()  # most blocks of targets are empty
+    for index in range(last_place // block + len(parts)):
         newest = marks[index * block : (index + 2) * block]
-        window[index % len(parts)] = np.fft.rfft(newest, 2 * block) if newest.any() else 0
+        if newest.any():
+            window[index % len(parts)] = np.fft.rfft(newest, 2 * block)
+            filled.add(index)
         yield 2 * block
         if (oldest := index + 1 - len(parts)) >= 0:
             total = np.zeros(block + 1, np.complex128)
-            for number, spectrum in enumerate(shapes):
-                total += spectrum * window[(oldest + number) % len(parts)]
+            for number in sorted(filled.intersection(range(oldest, index + 1))):
+                total += shapes[number - oldest] * window[number % len(parts)]
                 yield block // 4
             place = flags[oldest * block : (oldest + 1) * block]
             place[:] = np.fft.irfft(total)[: len(place)] > 0.5
