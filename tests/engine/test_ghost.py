@@ -75,6 +75,11 @@ def test_distances_do_not_overflow_sixteen_bits(algorithm):
     assert solve(ghosts("a" + "." * 70_000 + "A"), algorithm=algorithm)["steps"] == 70_001
 
 
+def test_a_lone_agent_needs_little_memory_for_a_long_way():
+    problem = ghosts("a" + "." * 999_999 + "A")
+    assert client_with(solve_memory_mb=24).post("/v1/solve", json=problem).json["steps"] == 10**6
+
+
 @settings(max_examples=300)
 @given(ghost_cases())
 def test_every_algorithm_agrees_with_brute_force(case):

@@ -63,9 +63,8 @@ def descend(team: Team) -> Work[None]:
 def _descend_by_price(team: Team) -> Work[None]:
     tiles = yield from tiles_of(team.region, team.budget)
     ceiling = longest_horizon(team.region, tiles, team.budget)
-    yield from _descend(
-        team, Bidding(team.region, tiles, team.order, team.fights, team.budget), ceiling
-    )
+    bidding = Bidding(team.region, tiles, team.order, team.fights, team.budget)
+    yield from _descend(team, bidding, ceiling)
 
 
 def _descend(team: Team, negotiator: Negotiator, ceiling: int) -> Work[None]:
@@ -80,7 +79,7 @@ def _descend(team: Team, negotiator: Negotiator, ceiling: int) -> Work[None]:
         if succeeded:
             has_succeeded = True
             region.offer((yield from negotiator.plan()), negotiator.name)
-        elif negotiator.horizon >= tally.lower_bound:
+        else:
             stalled_at = negotiator.horizon
             team.stalls += 1
         if team.untangled or (region.steps is not None and region.steps <= stalled_at):
@@ -88,9 +87,8 @@ def _descend(team: Team, negotiator: Negotiator, ceiling: int) -> Work[None]:
         is_too_low = stalled_at == ceiling < _NO_CEILING and region.plan is None
         if is_too_low or tally.lower_bound > ceiling:
             return
-        horizon = min(
-            ceiling, _next_horizon(tally.lower_bound, stalled_at, region.steps, has_succeeded)
-        )
+        wanted = _next_horizon(tally.lower_bound, stalled_at, region.steps, has_succeeded)
+        horizon = min(wanted, ceiling)
         if team.untangled:
             group, team.untangled = team.untangled, {}
             yield from negotiator.restart(tally.lower_bound, group, firm=True)
@@ -111,7 +109,8 @@ def _next_horizon(lower_bound: int, stalled_at: int, steps: int | None, has_succ
 
 def _negotiate(negotiator: Negotiator, team: Team) -> Work[bool]:
     """Go on while the line keeps getting shorter. Returns whether it has emptied."""
-    patience = (_PATIENCE + len(team.order) // 2) * (4 + team.stalls) // 4
+    agents = len(team.order)
+    patience = (min(_PATIENCE, 20 * agents) + agents // 2) * (4 + team.stalls) // 4
     shortest, deadline = negotiator.waiting, negotiator.claims + patience
     while negotiator.waiting and negotiator.claims < deadline:
         if team.untangled or negotiator.horizon < team.region.tally.lower_bound:

@@ -9,16 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.budget import SLICE, Budget, Work
-from lockstep.ghost.floor import (
-    DOWN,
-    LEFT,
-    RIGHT,
-    UP,
-    Floor,
-    manhattan,
-    offset,
-)
+from lockstep.budget import SLICE, Budget, Work, slices
+from lockstep.ghost.floor import DOWN, LEFT, RIGHT, UP, Floor, Route, can_move, manhattan, offset
 from lockstep.kernels import I64, U32, inline, kernel, signed, unsigned
 
 _START, _GOAL, _SETTLED, _SCANNED, _FIRST, _END = range(6)
@@ -101,6 +93,26 @@ def aim(guide: Guide, start: int, goal: int) -> Work[int]:
         yield _search(guide, start, SLICE)
     yield 500
     return int(guide.depths[start]) - 1
+
+
+@kernel
+def _walk(guide: Guide, cell: int, route: Route) -> int:
+    for step in range(len(route)):
+        for move in range(UP, RIGHT + 1):
+            after = cell + offset(guide.floor, move)
+            if can_move(guide.floor, cell, move) and guide.depths[after] == guide.depths[cell] - 1:
+                route[step], cell = move, after
+                break
+    return cell
+
+
+def lone_route(guide: Guide, start: int, goal: int, budget: Budget) -> Work[Route]:
+    """A shortest route, for an agent that has the floor to itself."""
+    route, cell = budget.zeros((yield from aim(guide, start, goal)), np.uint8), start
+    for part in slices(len(route)):
+        cell = _walk(guide, cell, route[part])
+        yield part.stop - part.start
+    return route
 
 
 @inline
