@@ -36,9 +36,8 @@ def _faults(messages: Any, path: list[str | int]) -> Iterator[Fault]:
             yield from _faults(inner, path if is_whole else [*path, key])
         return
     steps = [str(step)[:100].replace("~", "~0").replace("/", "~1") for step in path]
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(
-        "."
-    )
+    dotted = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    name = dotted.removeprefix(".")
     subject = quoted(name, 60) if isinstance(messages[0], _Unknown) else name or "the document"
     yield Fault("".join(f"/{step}" for step in steps), f"{subject} {messages[0]}")
 
@@ -135,7 +134,7 @@ class Part(fields.Nested):
 class Items(fields.List[Any]):
     """A list whose length is checked before its items, and that stops after a few faults.
 
-    `limit` names the setting that bounds it. `shortcut` reads a whole list at once, or returns
+    `limit` names the setting that bounds it. `shortcut` reads many items at once, or returns
     None to have each item checked in turn: marshmallow takes 17 µs for each nested object.
     """
 
