@@ -57,10 +57,12 @@ def bench_largest_maps():
         with Server() as server:
             (worker,) = server.workers
             idle = megabytes(worker, "VmRSS")
-            small, large = (
-                statistics.median(server.solve(problem)["stats"]["solve_ms"] for _ in range(3))
-                for problem in (make(2048), make(4096))
-            )
+            problems = make(2048), make(4096)
+            rounds = [  # in turns, so that both meet the same noise
+                [server.solve(problem)["stats"]["solve_ms"] for problem in problems]
+                for _ in range(5)
+            ]
+            small, large = map(statistics.median, zip(*rounds, strict=True))
             peak = megabytes(worker, "VmHWM") - idle
         figures = f"{large:.0f} ms, {large / small:.1f}× that of 2048²; {peak:.0f} MB above idle"
         print_row(f"Body, 4096², {name}", figures, "6×; 300 MB", large <= 6 * small and peak < 300)
