@@ -13,6 +13,8 @@ from tests.reference import Textbook, generated
 from tests.support.maps import contest_problems, open_field, spiral
 from tests.support.server import Server, megabytes
 
+ROUNDS = 5
+
 
 def our_seconds(server, problems, answers, algorithm="auto"):
     """The sum of `stats.solve_ms`. A wrong answer ends the benchmark."""
@@ -39,12 +41,22 @@ def bench_ghosts(server, textbook):
             print_row(f"{kind} 50 1, {algorithm}", figures, "1×", ours <= theirs)
 
 
+def medians_in_turns(measure, cases):
+    """The cases take turns, so that all meet the same noise."""
+    rounds = [[measure(case) for case in cases] for _ in range(ROUNDS)]
+    return [statistics.median(figures) for figures in zip(*rounds, strict=True)]
+
+
 def bench_bodies(server, textbook):
-    times = []
-    for width, target in ((3, 3), (8, None), (32, None), (64, 200)):
+    targets = {3: 3, 8: None, 32: None, 64: 200}
+    cases, baselines = [], []
+    for width in targets:
         text = generated("body-large", 2048, width, 1)
         answers, theirs = textbook.run("body", text)
-        times.append(ours := our_seconds(server, contest_problems(text, "body"), answers))
+        cases.append((contest_problems(text, "body"), answers))
+        baselines.append(theirs)
+    times = medians_in_turns(lambda case: our_seconds(server, *case), cases)
+    for (width, target), ours, theirs in zip(targets.items(), times, baselines, strict=True):
         figures = f"{ours * 1000:.0f} ms against {theirs:.2f} s: {theirs / ours:.0f}×"
         goal = (f"{target}×", theirs >= target * ours) if target else ()
         print_row(f"body-large 2048 {width} 1", figures, *goal)
@@ -57,12 +69,9 @@ def bench_largest_maps():
         with Server() as server:
             (worker,) = server.workers
             idle = megabytes(worker, "VmRSS")
-            problems = make(2048), make(4096)
-            rounds = [  # in turns, so that both meet the same noise
-                [server.solve(problem)["stats"]["solve_ms"] for problem in problems]
-                for _ in range(5)
-            ]
-            small, large = map(statistics.median, zip(*rounds, strict=True))
+            small, large = medians_in_turns(
+                lambda problem: server.solve(problem)["stats"]["solve_ms"], [make(2048), make(4096)]
+            )
             peak = megabytes(worker, "VmHWM") - idle
         figures = f"{large:.0f} ms, {large / small:.1f}× that of 2048²; {peak:.0f} MB above idle"
         print_row(f"Body, 4096², {name}", figures, "6×; 300 MB", large <= 6 * small and peak < 300)
