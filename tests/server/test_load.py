@@ -1,5 +1,6 @@
 import json
 import signal
+import statistics
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -75,6 +76,18 @@ def test_slow_connections_do_not_shut_others_out(opening, count):
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait() == 0
         assert "SIGKILL" not in server.log
+
+
+def test_a_burst_of_connections_is_spread_over_the_workers():
+    def smaller_share_of_a_burst():
+        burst = [stack.enter_context(server.connect()) for _ in range(60)]
+        wait_until(lambda: sum(server.shares_of(burst)) == len(burst))
+        return min(server.shares_of(burst))
+
+    with Server(workers=2) as server, ExitStack() as stack:
+        wait_until(lambda: len(server.workers) == 2)
+        shares = [smaller_share_of_a_burst() for _ in range(9)]
+    assert statistics.median(shares) >= 26
 
 
 def test_a_client_that_never_ends_its_headers_is_cut_off():

@@ -117,6 +117,13 @@ class Server(Process):
         connection.sendall(data)
         return connection
 
+    def shares_of(self, connections):
+        """How many of these connections each worker has accepted."""
+        ports = {f"{connection.getsockname()[1]:04X}" for connection in connections}
+        table = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+        far_ends = {f"socket:[{row[9]}]" for row in table if row[2][-4:] in ports}
+        return [len(far_ends.intersection(open_files(pid))) for pid in self.workers]
+
     def solve(self, problem, **options):
         reply = self.post("/v1/solve", json=problem, **options)
         assert reply.status_code == 200, reply.text
@@ -139,3 +146,9 @@ def megabytes(pid, field):
     """A figure from the process's status, such as VmRSS (now) or VmHWM (peak)."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     return next(int(line.split()[1]) / 1024 for line in lines if line.startswith(field))
+
+
+def open_files(pid):
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # closed since it was listed
+            yield str(link.readlink())

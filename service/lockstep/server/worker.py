@@ -28,6 +28,7 @@ from lockstep.schemas.error import report
 HEADER_SECONDS = 10
 BODY_SECONDS = 30
 REPLY_SECONDS = 30
+_ACCEPT_GAP_SECONDS = 0.001
 _STATUS_OF = {LimitRequestLine: 414, LimitRequestHeaders: 431}
 
 
@@ -36,12 +37,20 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         self._deadlines: dict[socket.socket, float] = {}
         self._last_call = math.inf
         """When a stopping worker gives up on the clients that are still sending or reading."""
+        self._next_accept = 0.0
         super().init_process()
 
     def load_wsgi(self) -> None:
         super().load_wsgi()
         self._app = self.app.wsgi()
         self.wsgi = self._call_app
+
+    def accept(self, listener: socket.socket) -> None:
+        """Pause within a burst, or the first worker to wake keeps all of a proxy's connections."""
+        if (pause := self._next_accept - time.monotonic()) > 0:
+            time.sleep(pause)
+        self._next_accept = time.monotonic() + _ACCEPT_GAP_SECONDS
+        super().accept(listener)
 
     def enqueue_req(self, conn: Any) -> None:
         if conn.initialized or conn.data_ready:
@@ -53,6 +62,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         self.poller.register(conn.sock, EVENT_READ, partial(self.on_pending_socket_readable, conn))
 
     def _close(self, conn: Any, graceful: bool = False) -> None:
+        self._next_accept = 0.0  # connections that come and go need no spreading
         if graceful and self.alive:
             self.tpool.submit(util.close_graceful, conn.sock)
         else:
