@@ -8,6 +8,15 @@ const INKS = ["#fff", "#111", "#fff", "#111", "#111", "#fff", "#111"];
 const MOST_TRAILS = 30;
 const LARGEST_CELL = 88;
 
+const keyOf = ({ row, col }) => `${row},${col}`;
+
+/** The cells whose labels an agent hides. It moves along one axis, so there are two at most. */
+function cellsUnder({ row, col }) {
+  return [Math.floor, Math.ceil]
+    .map((round) => ({ row: round(row), col: round(col) }))
+    .filter((cell) => Math.hypot(row - cell.row, col - cell.col) < 0.7);
+}
+
 export class Board {
   #layers = new Map();
   #isDue = false;
@@ -200,12 +209,10 @@ export class Board {
       pen.fill();
     });
     if (scale < 24) return;
+    const covered = new Set(places.filter(Boolean).flatMap(cellsUnder).map(keyOf));
     agents.forEach(({ id, goal }, index) => {
       const label = [...id].length > 3 ? String(index) : id;
-      const isCovered = places.some(
-        (place) => place && goal && Math.hypot(place.row - goal.row, place.col - goal.col) < 0.7,
-      );
-      if (goal && !isCovered)
+      if (goal && !covered.has(keyOf(goal)))
         this.#write(label.toUpperCase(), goal, COLOURS[index % COLOURS.length]);
       if (places[index]) this.#write(label, places[index], INKS[index % INKS.length]);
     });
