@@ -1,5 +1,6 @@
 """What is answered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -49,9 +50,13 @@ class Path:
     @property
     def cells(self) -> list[Cell]:
         """Where the mover is at the start, and after each step."""
-        rows = accumulate((STEPS[move][0] for move in self.moves), initial=self.start.row)
-        cols = accumulate((STEPS[move][1] for move in self.moves), initial=self.start.col)
-        return list(map(Cell, rows, cols))
+        return list(cells_along(self))
+
+
+def cells_along(path: Path) -> Iterator[Cell]:
+    rows = accumulate((STEPS[move][0] for move in path.moves), initial=path.start.row)
+    cols = accumulate((STEPS[move][1] for move in path.moves), initial=path.start.col)
+    return map(Cell, rows, cols)
 
 
 @dataclass(frozen=True)

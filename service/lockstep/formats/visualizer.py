@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from lockstep.errors import counted, quoted
 from lockstep.formats.text import Lines
 from lockstep.problem import Cell, Problem, name_of
-from lockstep.solution import STEPS, Path
+from lockstep.solution import STEPS, Path, cells_along
 from lockstep.verdict import GivenPath
 
 _PLACE = re.compile(r"\((-?[0-9]{1,9}),(-?[0-9]{1,9})\)")
@@ -16,14 +16,7 @@ _MOVES = {change: move for move, change in STEPS.items()}
 
 
 def write_steps(paths: Sequence[Path]) -> Iterator[str]:
-    cells = [path.start for path in paths]
-    for step in range(len(paths[0].moves) + 1):
-        if step:
-            changes = (STEPS[path.moves[step - 1]] for path in paths)
-            cells = [
-                Cell(r + down, c + right)
-                for (r, c), (down, right) in zip(cells, changes, strict=True)
-            ]
+    for step, cells in enumerate(zip(*map(cells_along, paths), strict=True)):
         yield f"{step}:{''.join(f'({col},{row}),' for row, col in cells)}\n"
 
 
