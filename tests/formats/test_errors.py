@@ -1,7 +1,7 @@
 import pytest
 
 from tests.formats.samples import BODY, GHOST, MAP, SCENARIO, YAML, convert
-from tests.support.service import refusal
+from tests.support.service import client_with, refusal
 
 PAIR = [MAP, SCENARIO]
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
@@ -56,6 +56,16 @@ def test_a_wrong_file_gets_its_line_and_cause(clean, old, new, line, cause):
     detail = refusal(convert(*(text.replace(old, new) for text in clean)))["detail"]
     assert f"line {line}: " in detail
     assert cause in detail
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [({"map": MAP, "scenario": SCENARIO}, "scenario line 3"), ({"map": YAML}, "line 10")],
+)
+def test_the_first_agent_over_the_limit_gets_its_line(files, line):
+    report = refusal(client_with(max_agents=1).post("/v1/convert", json=files))
+    assert report["code"] == "over_limit"
+    assert report["detail"] == f"{line}: over the limit of 1 agents: ask for fewer"
 
 
 def test_a_swap_that_cures_nothing_is_not_suggested():

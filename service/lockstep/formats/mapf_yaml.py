@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lockstep.errors import OverLimit, quoted
-from lockstep.formats.placing import Entry, check_enough, place_agents
+from lockstep.formats.placing import Entry, check_enough, place_agents, too_many_agents
 from lockstep.formats.text import clean, whole_number
 from lockstep.formats.yaml_tree import Node, read_tree
 from lockstep.problem import MAX_ID_LENGTH, Agent, Cell, GhostProblem, Mask
@@ -32,8 +32,7 @@ def read_yaml(text: str, agent_count: int | None, limits: Settings) -> GhostProb
     check_enough(len(agents), agent_count, root["agents"].line)
     agents = agents[:agent_count]
     if len(agents) > limits.max_agents:
-        cause = f"over the limit of {limits.max_agents:,} agents: ask for fewer"
-        raise OverLimit(f"line {agents[limits.max_agents].line}: {cause}")
+        raise too_many_agents(limits.max_agents, agents[limits.max_agents].line)
     entries = [Entry(node.line, _read_agent(node, index)) for index, node in enumerate(agents)]
     return place_agents(walls, entries)
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from lockstep.errors import InputError, OverLimit, quoted
-from lockstep.formats.placing import Entry, check_enough, place_agents
+from lockstep.formats.placing import Entry, check_enough, place_agents, too_many_agents
 from lockstep.formats.text import Lines, whole_number
 from lockstep.problem import Agent, Cell, GhostProblem, Mask
 from lockstep.settings import Settings
@@ -82,8 +82,7 @@ def _read_scenario(lines: Lines, walls: Mask, wanted: int | None, limits: Settin
         line = lines.take_filled()
     while line is not None and len(entries) != wanted:
         if len(entries) == limits.max_agents:
-            cause = f"over the limit of {limits.max_agents:,} agents: ask for fewer"
-            raise OverLimit(f"line {lines.number}: {cause}")
+            raise too_many_agents(limits.max_agents, lines.number)
         entries.append(
             Entry(lines.number, Agent(str(len(entries)), *_read_trip(line, lines, walls)))
         )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lockstep.errors import InvalidFile, counted
+from lockstep.errors import InvalidFile, OverLimit, counted
 from lockstep.problem import Agent, Cell, GhostProblem, Mask, name_of, why_not_floor
 
 
@@ -30,6 +30,10 @@ def check_enough(found: int, wanted: int | None, line: int) -> None:
     if wanted and found < wanted:
         cause = f"{counted(wanted, 'agent')} were asked for, but the file has only {found:,}"
         raise InvalidFile(f"line {line}: {cause}")
+
+
+def too_many_agents(most: int, line: int) -> OverLimit:
+    return OverLimit(f"line {line}: over the limit of {most:,} agents: ask for fewer")
 
 
 def _spelled(cell: Cell) -> str:
