@@ -33,6 +33,10 @@ def busy(detail: str) -> ServiceUnavailable:
     return ServiceUnavailable(f"{detail}: try again shortly", retry_after=2)
 
 
+def shutting_down() -> ServiceUnavailable:
+    return busy("the server is shutting down")
+
+
 class Admission:
     def __init__(self, slots: int) -> None:
         self.slots = Slots(slots)
@@ -76,7 +80,7 @@ class Ticket(Watcher):
 
     def growing(self, held_bytes: int) -> None:
         if held_bytes > FREE_BYTES:
-            self._hold(self.admission.slots, "every slot for long work is busy")
+            self._hold_slot()
 
     def answered(self, mode: str, status: str, cached: bool) -> None:
         self.answers.append((mode, status, cached))
@@ -113,9 +117,12 @@ class Ticket(Watcher):
             self._free_until = time.thread_time() + FREE_SECONDS
             return
         if not self._is_waiting and time.thread_time() > self._free_until:
-            self._hold(self.admission.slots, "every slot for long work is busy")
+            self._hold_slot()
         if self._client and _has_left(self._client):
             raise Abandoned
+
+    def _hold_slot(self) -> None:
+        self._hold(self.admission.slots, "every slot for long work is busy")
 
     def _hold(self, slots: Slots, refusal: str) -> None:
         if slots in self._held:

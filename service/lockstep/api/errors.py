@@ -7,13 +7,14 @@ import orjson
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from lockstep.api.admission import busy
+from lockstep.api.admission import shutting_down
 from lockstep.api.context import current_ticket
 from lockstep.budget import Abandoned
 from lockstep.errors import InputError, NotProven, quoted
 from lockstep.schemas.error import report, report_of
 
 MEDIA_TYPE = "application/problem+json"
+OUR_FAULT = "Lockstep failed; the fault is ours, and is logged"
 CODES = {
     400: "bad_request",
     401: "unauthorized",
@@ -38,7 +39,7 @@ def register_error_handlers(app: Flask) -> None:
 
 def _rejected(error: InputError) -> Response:
     if isinstance(error, NotProven) and current_ticket().was_cut_short:
-        return _refused(busy("the server is shutting down"))
+        return _refused(shutting_down())
     return _reply(report_of(error))
 
 
@@ -63,6 +64,4 @@ def _refused(error: HTTPException) -> Response:
 
 def _failed(error: Exception) -> Response:
     log.error("a request failed", exc_info=error, extra={"request_id": current_ticket().id})
-    return _reply(
-        report(500, "internal_error", "Lockstep failed; the fault is ours, and is logged")
-    )
+    return _reply(report(500, "internal_error", OUR_FAULT))

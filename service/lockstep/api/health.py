@@ -2,7 +2,7 @@
 
 from flask import Response, current_app
 
-from lockstep.api.admission import busy
+from lockstep.api.admission import shutting_down
 from lockstep.api.context import current_ticket
 from lockstep.api.contract import operation
 from lockstep.api.metrics import PROMETHEUS_TEXT
@@ -32,7 +32,7 @@ def check_health() -> dict[str, str]:
 def check_ready() -> dict[str, str]:
     """Is the service able to solve? A busy one is; one that is stopping is not."""
     if current_ticket().admission.is_draining:
-        raise busy("the server is shutting down")
+        raise shutting_down()
     return {"status": "ok"}
 
 

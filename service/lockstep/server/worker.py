@@ -20,7 +20,7 @@ from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseExc
 from gunicorn.workers.gthread import ThreadWorker
 
 from lockstep.api.admission import DRAIN_SECONDS
-from lockstep.api.errors import CODES, MEDIA_TYPE
+from lockstep.api.errors import CODES, MEDIA_TYPE, OUR_FAULT
 from lockstep.api.reception import new_request_id
 from lockstep.logs import write_line
 from lockstep.schemas.error import report
@@ -110,7 +110,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         status, request_id = _STATUS_OF.get(type(exc), 400), new_request_id()
         detail = f"the request is not valid HTTP ({type(exc).__name__})"
         if not isinstance(exc, ParseException):
-            status, detail = 500, "Lockstep failed; the fault is ours, and is logged"
+            status, detail = 500, OUR_FAULT
             self.log.error("a request failed", exc_info=exc)
         code = CODES.get(status, "internal_error")
         write_line("info", "request", request_id=request_id, status=status, code=code)
