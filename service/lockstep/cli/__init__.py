@@ -9,6 +9,7 @@ import click
 
 from lockstep.cli.commands import convert, judge, openapi, serve, solve, verify
 from lockstep.cli.exits import Exit
+from lockstep.cli.outputs import CLEAR_LINE
 from lockstep.errors import EngineFault, InputError, NotProven, SettingError
 from lockstep.version import __version__
 
@@ -50,7 +51,7 @@ def main() -> None:
 
 def _stop_at_once(*_: object) -> NoReturn:
     if sys.stderr.isatty():
-        os.write(2, b"\r\x1b[K")
+        os.write(2, CLEAR_LINE.encode())
     os._exit(Exit.INTERRUPTED)
 
 

@@ -53,8 +53,9 @@ def _requests_in(document: dict[str, Any], limits: Settings) -> list[Request]:
 def read_plan(file: BinaryIO, problem: Problem, limits: Settings) -> list[GivenPath]:
     """A solution, any other JSON object with `paths`, or the viewers' text."""
     data = read_bytes(file, limits)
-    if not decode(data).lstrip().startswith("{"):
-        return read_steps(decode(data), problem)
+    text = decode(data)
+    if not text.lstrip().startswith("{"):
+        return read_steps(text, problem)
     paths = read_json(data, limits).get("paths")
     return load(PlanSchema(only=["paths"]), {"paths": paths}, limits)["paths"]
 

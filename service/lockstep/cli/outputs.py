@@ -12,7 +12,7 @@ from lockstep.verdict import Verdict
 
 _SHOWN_PATHS = 10
 _SHOWN_MOVES = 80
-_CLEAR_LINE = "\r\x1b[K"
+CLEAR_LINE = "\r\x1b[K"
 
 
 def describe_solution(solution: Solution) -> str:
@@ -58,12 +58,12 @@ class ProgressLine(Watcher):
             line += f": at least {bound:,} steps, " + (
                 f"best {steps:,}" if steps else "no plan yet"
             )
-        print(_CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+        print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         if self._is_shown:
             self._is_shown = False
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
     def __enter__(self) -> "ProgressLine":
         return self
