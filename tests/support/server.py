@@ -35,7 +35,7 @@ def wait_until(condition, seconds=15):
 class Process:
     """A program that listens on `port` for the length of a `with` block."""
 
-    def __init__(self, command, port, environment=None, **options):
+    def __init__(self, command, port, environment=None):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
         self._log = tempfile.NamedTemporaryFile("a", suffix=".log")  # noqa: SIM115
         self._scratch = tempfile.TemporaryDirectory()
@@ -44,8 +44,8 @@ class Process:
             env=os.environ | {"TMPDIR": self._scratch.name} | (environment or {}),
             stdout=self._log,
             stderr=self._log,
+            cwd=ROOT,
             start_new_session=True,
-            **{"cwd": ROOT} | options,
         )
 
     def __enter__(self):
