@@ -34,12 +34,14 @@ EXCHANGES = [
 @pytest.mark.parametrize(("route", "sent", "schema"), EXCHANGES)
 def test_replies_fit_every_contract(client, route, sent, schema):
     reply = client.post(f"/v1/{route}", json=sent).json
-    assert [faults(each, schema, reply) for each in (CURRENT, *RELEASED)] == [[], []]
+    assert [fault for each in (CURRENT, *RELEASED) for fault in faults(each, schema, reply)] == []
 
 
-def test_the_first_release_is_frozen():
-    digest = hashlib.sha256(RELEASED[0].read_bytes()).hexdigest()
-    assert digest == "d9fddf4413843a87f2fdf3371ea00c41db6dbdf78129a3d59f0c4470732591eb"
+def test_the_releases_are_frozen():
+    assert {file.stem: hashlib.sha256(file.read_bytes()).hexdigest() for file in RELEASED} == {
+        "0.1.0": "d9fddf4413843a87f2fdf3371ea00c41db6dbdf78129a3d59f0c4470732591eb",
+        "0.2.0": "b721fb0488080fbbec059b969f6044eb9c7310bd4cb7c558dd1aafdddbb01ea3",
+    }
 
 
 def test_the_first_release_closed_its_replies_and_later_ones_do_not():

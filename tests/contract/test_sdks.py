@@ -16,6 +16,10 @@ from tests.support.server import ROOT, Server
 OUTPUT = "ghost optimal 7\nbody optimal 2\nbatch RR\nbatch invalid_problem\n422 /grid/0\n"
 JARS = ["jackson-annotations", "jackson-core", "jackson-databind", "jakarta-annotation-api"]
 CLIENTS, FLEET_OUTPUT = Path(__file__).with_name("clients"), "CRRW 3\n"
+MANAGERS = {
+    "0.2.0": CLIENTS / "fleet_manager_0_2_0.py",  # as it was released
+    CURRENT.stem: ROOT / "examples/fleet_manager.py",
+}
 KEY = "example-key"
 
 
@@ -56,10 +60,8 @@ def test_python(sdks, contract, url):
         run(sys.executable, "examples/example.py", url, KEY, PYTHONPATH=str(sdks / "python"))
         == OUTPUT
     )
-    if contract == CURRENT:
-        said = run(
-            sys.executable, "examples/fleet_manager.py", url, KEY, PYTHONPATH=str(sdks / "python")
-        )
+    if manager := MANAGERS.get(contract.stem):
+        said = run(sys.executable, manager, url, KEY, PYTHONPATH=str(sdks / "python"))
         assert re.fullmatch(r"served [2-9]\d stops; stuck: tug 0 \(fixed\)\n", said), said
 
 
@@ -83,7 +85,7 @@ def test_typescript(sdks, contract, url, program, tmp_path):
     run(*tsc, "--declaration", "--outDir", package, sdks / "typescript/src/index.ts", cwd=tmp_path)
     run(*tsc, shutil.copy(ROOT / "examples/example.ts", tmp_path), cwd=tmp_path)
     assert run("node", tmp_path / "example.js", url, KEY) == OUTPUT
-    if contract == CURRENT:
+    if contract.stem in MANAGERS:
         run(*tsc, shutil.copy(CLIENTS / "fleet.ts", tmp_path), cwd=tmp_path)
         assert run("node", tmp_path / "fleet.js", url, KEY) == FLEET_OUTPUT
 
@@ -102,7 +104,7 @@ def test_java(sdks, contract, url, program, tmp_path):
         file.write_text(re.sub(".*JavaTimeModule.*", "", file.read_text()))
     run(program("javac"), "-cp", path, "-d", tmp_path, *sources, "examples/Example.java")
     assert run("java", "-cp", path, "Example", url, KEY) == OUTPUT
-    if contract == CURRENT:
+    if contract.stem in MANAGERS:
         run(program("javac"), "-cp", path, "-d", tmp_path, CLIENTS / "Fleet.java")
         assert run("java", "-cp", path, "Fleet", url, KEY) == FLEET_OUTPUT
 

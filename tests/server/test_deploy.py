@@ -9,6 +9,7 @@ import yaml
 from lockstep.server.capacity import memory_ceiling_mb
 from lockstep.server.master import GRACE_SECONDS
 from lockstep.settings import Settings
+from lockstep.version import __version__
 from tests.support.contract import CURRENT, faults
 from tests.support.maps import EXAMPLE, ghosts
 from tests.support.server import ROOT, Server, free_port, nginx_before, redis_server
@@ -100,3 +101,8 @@ def test_the_manifests_leave_room_for_the_memory_ceiling_and_the_drain():
     limits = pod["containers"][0]["resources"]["limits"]
     assert 1024 * int(limits["memory"][:-2]) >= memory_ceiling_mb(Settings(), int(limits["cpu"]))
     assert pod["terminationGracePeriodSeconds"] > GRACE_SECONDS
+
+
+def test_kubernetes_runs_the_image_of_this_version():
+    manifest = (ROOT / "deploy/kubernetes/lockstep.yaml").read_text()
+    assert f"image: lockstep-service:{__version__}\n" in manifest

@@ -1,0 +1,61 @@
+"""python fleet_manager.py URL KEY"""
+
+import random
+import sys
+
+from lockstep_client import (
+    AdvanceRequest,
+    ApiClient,
+    Cell,
+    Configuration,
+    Problem,
+    Robot,
+    SolvingApi,
+    Stop,
+)
+
+url, key = sys.argv[1:]
+api, dice = SolvingApi(ApiClient(Configuration(host=url, access_token=key))), random.Random(1)
+
+GRID = ["." * 16, *["." * 16, "..#####..#####..", "." * 16] * 3, "." * 16]
+SHELVES = [Cell(row=row, col=col) for row in (3, 6, 9) for col in (3, 5, 10, 12)]
+STATIONS = [Cell(row=0, col=4), Cell(row=0, col=11)]
+
+
+def pick_order():
+    return [Stop(cell=dice.choice(SHELVES), dwell=1), Stop(cell=dice.choice(STATIONS), dwell=2)]
+
+
+def drive(paths):
+    """Stands in for the floor: any robot may run late, and none moves before those it waits for."""
+    done = {path.id: 0 for path in paths}
+    while unfinished := [path for path in paths if done[path.id] < len(path.moves)]:
+        path = dice.choice(unfinished)
+        waits = [each for each in path.dependencies if each.move == done[path.id] + 1]
+        if all(done[each.robot] >= each.robot_move for each in waits):
+            done[path.id] += 1  # a real manager sends the move here, and counts it once it is made
+
+
+robots = [Robot(id=f"tug {n}", start=Cell(row=10, col=2 * n), drive="forward") for n in range(8)]
+served, stuck = 0, set()
+for call in range(40):
+    for robot in robots:
+        if len(robot.stops or []) < 2:  # the stop after the next lets a robot plan its way out
+            robot.stops = [*(robot.stops or []), *pick_order()]
+    if call == 1:
+        robots[0].drive = "fixed"  # it has broken down, and the others must go round it
+    problem = Problem(
+        mode="fleet",
+        grid=GRID,
+        robots=robots,
+        following=False,
+        include_dependencies=True,
+        time_limit_ms=50,
+    )
+    reply = api.advance(AdvanceRequest(problem=problem, steps=5))
+    drive(reply.paths)
+    robots = reply.robots  # with their new places, the stops that are left, and their memos
+    served += sum(len(path.served) for path in reply.paths)
+    stuck |= {f"{each.id} ({each.reason})" for each in reply.stuck}
+
+print(f"served {served} stops; stuck: {', '.join(sorted(stuck))}")
