@@ -79,3 +79,11 @@ def quoted(text: str, longest: int = 40) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def ordinal(index: int) -> str:
+    """`1st` for index 0. A bare number would not say where the count begins."""
+    place = index + 1
+    is_teen = place % 100 in (11, 12, 13)
+    suffix = "th" if is_teen else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    return f"{place:,}{suffix}"

@@ -78,15 +78,16 @@ def read_problems(
         _opened(file), None if scenario is None else _opened(scenario), agent_count, cell_size
     )
     contents = read_contents(files, Settings.for_own_work())
-    for warning in contents.warnings:
-        warnings.warn(warning, stacklevel=2)
+    _warn(contents.warnings)
     return [request.problem for request in contents.requests()]
 
 
 def read_map(file: str | PathLike[str], *, cell_size: float | None = None) -> Map:
     """The walls in a file of any format. `cell_size` is in metres. Raises InputError."""
     files = files_of(_opened(file), None, None, cell_size)
-    return read_contents(files, Settings.for_own_work()).only_map()
+    contents = read_contents(files, Settings.for_own_work())
+    _warn(contents.warnings)
+    return contents.only_map()
 
 
 def solve(
@@ -144,7 +145,14 @@ def verify(
     else:
         plan = arguments.paths_of(paths)
     solver = _solver()
-    return check_plan(problem, plan, solver.verify, solver.settings).verdict
+    checked = check_plan(problem, plan, solver.verify, solver.settings)
+    _warn(checked.warnings)
+    return checked.verdict
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)
 
 
 def _opened(file: str | PathLike[str]) -> File:

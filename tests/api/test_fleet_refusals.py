@@ -25,7 +25,7 @@ def with_second(*arguments, **fields):
         (
             with_second((0, 1), stops=[(0, 2), (1, 1)]),
             "/robots/1/stops/1/cell",
-            "stop 1 of robot 1",
+            "the 2nd stop of robot 1",
         ),
         (with_second((0, 1), stops=[(0, 2, -1)]), "/robots/1/stops/0/dwell", "from 0"),
         (with_second((0, 1), stops=[(0, 2, 10**8)]), "/robots/1/stops/0/dwell", "limit"),

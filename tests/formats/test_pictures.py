@@ -36,7 +36,9 @@ def test_a_black_and_white_picture_is_a_map(kind, mode):
         ("", "", "####.."),
         ("negate: 0", "negate: true", "..####"),
         ("0.196", "0.25", "###..."),
+        ("negate: 0", "negate: no", "####.."),
         ("negate: 0", "mode: raw", "..####"),
+        ("negate: 0", "negate: 1\nmode: raw", "..####"),
     ],
 )
 def test_ros_thresholds_leave_what_is_unknown_a_wall(old, new, row):
@@ -70,7 +72,8 @@ def test_metres_count_from_the_bottom_left(tmp_path):
         floor.cell_at(-0.1, 0)
     turned = ROS.replace("[0.0, 0.0, 0.0]", f"[10, -5, {math.pi / 2}]")
     (tmp_path / "map.yaml").write_text(turned.replace("ros.pgm", str(FILES / "ros.pgm")))
-    floor = lockstep.read_map(tmp_path / "map.yaml")
+    with pytest.warns(UserWarning, match="costmaps and AMCL ignore it"):
+        floor = lockstep.read_map(tmp_path / "map.yaml")
     assert floor.centre_of((0, 4)) == pytest.approx((9.25, -2.75))
     assert floor.cell_at(9.25, -2.75) == (0, 4)
 
@@ -97,3 +100,16 @@ def test_a_damaged_picture_gives_a_map_or_our_own_error(kind, place, piece, is_c
     data[place : None if is_cut else place + len(piece)] = piece
     reply = convert(ROS, image=base64.b64encode(data).decode(), allow_bare_map=True)
     assert reply.status_code in (200, 422)
+
+
+def test_a_free_thresh_of_zero_leaves_white_free():
+    assert grid(ROS.replace("0.196", "0"), image=encoded([[0, 254, 255]])) == ["##."]
+
+
+def test_unmapped_grey_that_ros_takes_for_floor_is_warned_of():
+    with pytest.warns(UserWarning, match="cross unmapped floor: set free_thresh to 0.196"):
+        assert lockstep.read_map(FILES / "grey.yaml").walls.tolist() == [[0, 0, 0], [0, 1, 0]]
+    image = base64.b64encode((FILES / "grey.pgm").read_bytes()).decode()
+    assert convert(case("grey.yaml"), image=image, allow_bare_map=True).json["warnings"]
+    mended = convert(case("negate_no.yaml"), image=image, allow_bare_map=True).json
+    assert mended == {"problems": [], "grid": [".#.", ".#."]}

@@ -9,6 +9,7 @@ import lockstep
 from lockstep.formats.plans import WRITERS
 from tests.formats.samples import FILES, case, problems
 from tests.formats.test_reading import SAVED
+from tests.support.maps import fleet, robot
 from tests.support.service import client_with, refusal
 from tests.support.strategies import ghost_cases
 
@@ -128,3 +129,48 @@ def test_writing_then_reading_gives_the_same_plan(drawn, style, name):
             lockstep.verify(problem, plan) for plan in ("".join(WRITERS[style](paths)), paths)
         )
         assert vars(read) == vars(given)
+
+
+def on_the_yard(plan, goal):
+    return verify(plan, fleet(["...."] * 5, robot((2, 0), goal))).json
+
+
+def test_a_finished_task_says_which_way_up_is():
+    verdict = on_the_yard(case("planviz_down.json"), None)
+    assert (verdict["paths"][0]["moves"], "warnings" in verdict) == ("DDR", False)
+    of_2024 = json.loads(case("planviz_down.json"))
+    of_2024 |= {"tasks": [[0, 0, [4, 1]]], "events": [[3, 0, 0, 1]]}
+    assert on_the_yard(json.dumps(of_2024), None)["paths"][0]["moves"] == "DDR"
+
+
+def test_with_nothing_to_say_which_way_up_is_there_is_a_warning():
+    plan = case("planviz_down.json").replace('"events"', '"other"')
+    assert "which way U leads" in on_the_yard(plan, None)["warnings"][0]
+    assert "warnings" not in on_the_yard(plan, (4, 1))
+    with pytest.warns(UserWarning, match="read as the row above"):
+        lockstep.verify(lockstep.read_map(FILES / "yard.map"), plan)
+
+
+def test_planviz_may_have_spare_starts():
+    assert on_the_yard(case("planviz_spare_starts.json"), (2, 2))["valid"]
+
+
+def test_a_schedule_may_repeat_a_state():
+    (problem,) = problems(case("idle_agent.yaml"))
+    verdict = verify(case("idle_agent_plan.yaml"), problem).json
+    assert (verdict["valid"], verdict["steps"]) == (True, 2)
+
+
+def test_a_schedule_has_the_cost_of_its_solution():
+    """The idle agent must step aside, which costs nothing."""
+    robots = [lockstep.Robot("a", (0, 0), (0, 2)), lockstep.Robot("idle", (0, 1))]
+    solution = lockstep.solve(lockstep.fleet_problem(["...", "#.#"], robots))
+    written = yaml.safe_load("".join(WRITERS["schedule"](solution.paths)))
+    assert written["statistics"] == {"cost": solution.sum_of_costs, "makespan": 2}
+
+
+@pytest.mark.parametrize("style", WRITERS)
+def test_a_written_plan_keeps_its_last_dwell(style):
+    worker = lockstep.Robot("0", (0, 0), stops=[lockstep.Stop((0, 1), 3)])
+    problem = lockstep.fleet_problem([".."], [worker])
+    assert lockstep.verify(problem, "".join(WRITERS[style](lockstep.solve(problem).paths))).valid

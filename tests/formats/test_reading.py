@@ -164,3 +164,14 @@ def test_a_scenario_for_another_map_gets_a_warning():
     warning = "the scenario is for 'm.map', but the map is 'other.map'"
     assert convert(MAP, SCENARIO, map_name="other.map").json["warnings"] == [warning]
     assert "warnings" not in convert(MAP, SCENARIO, map_name="maps/m.map").json
+
+
+def test_an_agent_that_would_get_no_goal_is_refused_with_the_difference():
+    text = case("spare_agent.yaml")
+    assert "line 6: the potentialGoals leave no goal for agent far" in convert(text).json["detail"]
+    assert solve(*problems(text.replace("[[2, 0]]", "[[2, 0], [0, 0]]", 1)))["status"] == "optimal"
+
+
+@pytest.mark.parametrize("name", ["excel.csv", "savetxt.csv"])
+def test_a_matrix_may_have_a_heading(name):
+    assert grid(case(name)) == ["..#", ".#."]

@@ -1,3 +1,4 @@
+import base64
 import json
 
 import pytest
@@ -77,3 +78,10 @@ def test_cors_allows_only_the_listed_origins(guarded, client):
     assert (
         "Access-Control-Allow-Origin" not in client.get("/healthz", headers={"Origin": "x"}).headers
     )
+
+
+def test_a_librarys_warning_is_a_json_line_too(guarded):
+    picture = base64.b64encode(b"P5 10000 10000 255 ").decode()  # Pillow warns of this size
+    assert guarded.post("/v1/convert", json={"image": picture}, headers=KEY).status_code == 422
+    messages = [json.loads(line)["message"] for line in guarded.log.splitlines()]
+    assert any("DecompressionBombWarning" in message for message in messages)

@@ -30,7 +30,8 @@ def render_plan(asked: dict[str, Any]) -> Response:
     problem, ticket = asked["problem"].problem, current_ticket()
     ticket.growing(memory_to_draw(problem))
     if "paths" in asked or "plan" in asked:
-        picture = draw_plan(*check_asked(asked))
+        checked = check_asked(asked)
+        picture = draw_plan(checked.problem, checked.paths, checked.verdict)
     else:
         picture = draw_solution(problem, current_solver().solve(asked["problem"], ticket))
     return Response(

@@ -25,11 +25,11 @@ blueprint = Blueprint(
 @blueprint.response(200, VerdictSchema, description="The verdict, whether good or bad.")
 def verify_plan(plan: dict[str, Any]) -> Verdict | dict[str, Any]:
     """Replay a plan, and name the first rule that it breaks."""
-    _, paths, verdict = check_asked(plan)
-    if "paths" in plan:
+    _, paths, verdict, warnings = check_asked(plan)
+    if "plan" not in plan:
         return verdict.told_to(plan["problem"])
     read = [{"id": path.id, "moves": path.moves} for path in paths]
-    return vars(verdict) | {"valid": verdict.valid, "paths": read}
+    return vars(verdict) | {"valid": verdict.valid, "paths": read, "warnings": warnings or None}
 
 
 @blueprint.post("/convert")
@@ -49,7 +49,8 @@ def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
     contents = read_contents(files, current_solver().settings)
     if contents.is_bare_map and sent.get("allow_bare_map"):
         current_ticket().growing(4 * contents.only_map().walls.size)
-        return {"problems": [], "grid": grid_of(contents.only_map().walls)}
+        grid = grid_of(contents.only_map().walls)
+        return {"problems": [], "grid": grid, "warnings": contents.warnings or None}
     requests = contents.requests()
     current_ticket().growing(4 * sum(each.problem.walls.size for each in requests))
     return {

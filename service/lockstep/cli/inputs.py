@@ -25,8 +25,7 @@ def read_each(
     """The files' contents, once for each count of agents."""
     texts = file_of(file, limits), file_of(scenario, limits) if scenario else None
     readings = [read_contents(files_of(*texts, count, cell_size), limits) for count in agent_counts]
-    for warning in readings[0].warnings:
-        click.echo(f"lockstep: warning: {warning}", err=True)
+    warn(readings[0].warnings)
     if not (readings[0].found or readings[0].is_bare_map):
         raise InvalidFile("the file holds no problem")
     return readings
@@ -38,3 +37,8 @@ def read_problem_and_plan(stream: BinaryIO, limits: Settings) -> dict[str, Any]:
     if not is_our_json(file):
         raise InvalidFile("give a plan too, or one JSON file with `problem` and `paths`")
     return load(PlanSchema(), read_json_file(file, limits), limits)
+
+
+def warn(messages: Sequence[str]) -> None:
+    for message in messages:
+        click.echo(f"lockstep: warning: {message}", err=True)

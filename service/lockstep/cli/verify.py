@@ -10,7 +10,7 @@ import orjson
 
 from lockstep.cli import options
 from lockstep.cli.exits import Exit
-from lockstep.cli.inputs import read_each, read_problem_and_plan
+from lockstep.cli.inputs import read_each, read_problem_and_plan, warn
 from lockstep.cli.outputs import ProgressLine, describe_verdict
 from lockstep.files.disk import file_of
 from lockstep.files.plans import check_plan, is_our_plan, plan_in
@@ -63,12 +63,13 @@ def verify(
     with ProgressLine() as progress:
         replay = partial(Solver(settings).verify, watcher=progress)
         checked = check_plan(getattr(subject, "problem", subject), plan, replay, settings)
+    warn(checked.warnings)
     verdict = checked.verdict
     if not isinstance(plan, File) or is_our_plan(plan):
         objective = objective or subject.objective
         verdict = verdict.told_to(replace(subject, algorithm="auto", objective=objective))
     if svg:
-        svg.write(draw_plan(*checked).encode())
+        svg.write(draw_plan(checked.problem, checked.paths, checked.verdict).encode())
     click.echo(
         orjson.dumps(VerdictSchema().dump(verdict)) if as_json else describe_verdict(verdict)
     )

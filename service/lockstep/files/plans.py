@@ -11,6 +11,7 @@ from lockstep.errors import InputError, InvalidFile
 from lockstep.formats.kinds import is_json_object
 from lockstep.formats.placing import place_agents
 from lockstep.formats.plans import Plan, read_plan
+from lockstep.formats.plans.planviz import TWO_READINGS
 from lockstep.formats.strict_json import read_json_file
 from lockstep.formats.text import File
 from lockstep.model.maps import Map
@@ -30,6 +31,7 @@ class Checked(NamedTuple):
     problem: Problem
     paths: Sequence[GivenPath]
     verdict: Verdict
+    warnings: Sequence[str] = ()
 
 
 def is_our_plan(file: File) -> bool:
@@ -62,9 +64,13 @@ def _check_readings(subject: Problem | Map, readings: list[Plan], verify: Verify
         return ""
 
     try:
-        checked = max((_check(subject, plan, verify) for plan in readings), key=_legal_steps)
+        choices = [_check(subject, plan, verify) for plan in readings]
     except InputError as error:
         raise type(error)(error.detail + hint()) from None
+    checked = max(choices, key=_legal_steps)
+    if len(choices) > 1 and sum(each.verdict.valid for each in choices) != 1:
+        taken = "above" if checked is choices[0] else "below"
+        checked = checked._replace(warnings=[TWO_READINGS.format(taken)])
     if not (violation := checked.verdict.violation):
         return checked
     violation = replace(violation, detail=violation.detail + hint())

@@ -17,7 +17,7 @@ from lockstep.formats.movingai import read_movingai
 from lockstep.formats.picture import Shading, merged, open_picture, read_picture
 from lockstep.formats.placing import Listing, check_enough, place_agents
 from lockstep.formats.plans import read_plan
-from lockstep.formats.ros import read_ros
+from lockstep.formats.ros import read_ros, warnings_about
 from lockstep.formats.scenario import read_scenario
 from lockstep.formats.text import File, Lines
 from lockstep.model.cells import Mask
@@ -62,9 +62,13 @@ def read_files(files: Files, limits: Settings) -> Reading:
         raise InvalidFile("a cell size goes only with a ROS map or a picture", "/cell_size")
     if kind == "ghost" or kind == "body":
         return Reading(_read_contest(files, kind, limits))
-    with _blaming("/map", "map " * bool(files.scenario)):
+    listing: Listing | None = None
+    warnings: list[str] = []
+    with _blaming("/map", "map " if files.scenario else ""):
         if picture:
-            floor, listing = Map(read_picture(picture, Shading(), files.reserve, limits)), None
+            floor = Map(read_picture(picture, Shading(), files.reserve, limits))
+        elif kind == "ros":
+            floor, warnings = _read_ros_map(files, limits)
         else:
             floor, listing = _read_map(files, kind, limits)
     floor = merged(floor, files.cell_size)
@@ -74,8 +78,8 @@ def read_files(files: Files, limits: Settings) -> Reading:
         if files.scenario:
             listing = _read_agents(files.scenario, floor.walls, files, limits)
         if not listing:
-            return Reading([], floor)
-        return Reading([place_agents(floor.walls, listing)], floor, listing.warnings)
+            return Reading([], floor, warnings)
+        return Reading([place_agents(floor.walls, listing)], floor, [*warnings, *listing.warnings])
 
 
 def _read_contest(files: Files, mode: Mode, limits: Settings) -> list[Problem]:
@@ -90,8 +94,6 @@ def _read_contest(files: Files, mode: Mode, limits: Settings) -> list[Problem]:
 
 def _read_map(files: Files, kind: MapKind | None, limits: Settings) -> tuple[Map, Listing | None]:
     text, listing = files.map.text, None
-    if kind == "ros":
-        return _read_ros_map(files, limits), None
     if kind == "yaml":
         walls, listing = read_yaml(text, files.agent_count, limits)
     elif kind == "course":
@@ -101,15 +103,14 @@ def _read_map(files: Files, kind: MapKind | None, limits: Settings) -> tuple[Map
     return Map(walls), listing
 
 
-def _read_ros_map(files: Files, limits: Settings) -> Map:
+def _read_ros_map(files: Files, limits: Settings) -> tuple[Map, list[str]]:
     ros = read_ros(files.map.text)
     if (data := files.fetch_image(ros.image)) is None:
         raise InvalidFile(f"the ROS map needs its picture, {quoted(ros.image)}: send it as `image`")
     if not (picture := open_picture(data)):
         raise InvalidFile(f"the image {quoted(ros.image)} is not a PNG, PGM or BMP picture")
-    return Map(
-        read_picture(picture, ros.shading, files.reserve, limits), ros.resolution, ros.origin
-    )
+    walls = read_picture(picture, ros.shading, files.reserve, limits)
+    return Map(walls, ros.resolution, ros.origin), list(warnings_about(ros, picture))
 
 
 def _read_agents(file: File, walls: Mask, files: Files, limits: Settings) -> Listing:

@@ -5,7 +5,7 @@ from string import ascii_letters
 
 import numpy as np
 
-from lockstep.errors import InputError, counted, quoted
+from lockstep.errors import InputError, counted, ordinal, quoted
 from lockstep.model.cells import Cell, Mask, why_not_floor
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem
 from lockstep.model.robots import ARROWS, Closure, Robot, Zone
@@ -128,7 +128,9 @@ def _mask_of(cells: Sequence[Cell], name: str, walls: Mask) -> Mask:
     mask = np.zeros(walls.shape, np.bool_)
     for index, cell in enumerate(cells):
         if fault := why_not_floor(walls, cell):
-            raise InputError(f"cell {index} of the {name} ({cell}) is {fault}", f"/{name}/{index}")
+            raise InputError(
+                f"the {ordinal(index)} cell of the {name} ({cell}) is {fault}", f"/{name}/{index}"
+            )
         mask[cell] = True
     return mask
 

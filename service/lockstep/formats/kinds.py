@@ -59,7 +59,12 @@ def kind_of_map(file: File) -> MapKind | None:
     if _MAP.search(file.text):
         return "yaml"
     is_damaged_matrix = matrix.ROW.fullmatch(second) and not COUNT.fullmatch(header)
-    return "matrix" if is_damaged_matrix else None
+    return "matrix" if is_damaged_matrix or _has_rows_under_a_heading(file) else None
+
+
+def _has_rows_under_a_heading(file: File) -> bool:
+    matrix.skip_heading(lines := Lines(file.text))
+    return bool(matrix.ROW.fullmatch(lines.ahead(1)[0]))
 
 
 def kind_of_agents(file: File) -> AgentsKind | None:

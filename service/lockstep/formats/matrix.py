@@ -16,6 +16,9 @@ _SEPARATOR = r"(?:\s*+[,;]\s*+|\s++)"
 _VALUES = re.compile(rf"\s*+(?:{_VALUE}(?:{_SEPARATOR}|\Z))*+", re.IGNORECASE)
 ROW = re.compile(rf"[01]++|{_VALUE}(?:{_SEPARATOR}{_VALUE})*+[,;]?", re.IGNORECASE)
 NESTED = re.compile(r"\s*+\[\s*+\[")
+_COMMENT = re.compile(r"#.{0,99}?[^\W\d_]")  # with no letter, it could be a row of walls
+_HEADING = re.compile(r"(?=.{0,199}?[^\W\d_]{2}).*+|[,;\s]++")  # some word, or an empty row
+_MOST_HEADING_LINES = 20
 _INNER_LIST = re.compile(r"\s*+\[([^][]*+)\]\s*+,?")
 _ONLY_DIGITS = bytes.maketrans(b"01fFtT", b"\0\1\0\0\1\1")
 _NO_DIGITS = bytes(code for code in range(256) if code not in b"01fFtT")
@@ -35,9 +38,19 @@ def read_matrix(lines: Lines, limits: Settings) -> Mask:
     return np.ndarray((rows, cols), np.bool_, cells)
 
 
+def skip_heading(lines: Lines) -> None:
+    """Pass the lines above the rows: Excel's `sep=`, a title, and NumPy's comments."""
+    for _ in range(_MOST_HEADING_LINES):
+        if not _HEADING.fullmatch(line := lines.ahead(1)[0]) or ROW.match(line):
+            return
+        lines.take_filled()
+
+
 def _by_line(lines: Lines) -> Iterator[tuple[int, str]]:
+    skip_heading(lines)
     while (text := lines.take_filled()) is not None:
-        if text.strip(",; \t"):  # a spreadsheet saves an empty row as its separators
+        is_empty = not text.strip(",; \t")  # a spreadsheet saves an empty row as its separators
+        if not (is_empty or _COMMENT.match(text)):
             yield lines.number, text
 
 

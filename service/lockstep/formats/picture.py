@@ -15,24 +15,29 @@ from lockstep.model.maps import ROUNDING, Map
 from lockstep.settings import Settings
 
 _FORMATS = ["PNG", "PPM", "BMP"]  # to Pillow, PGM and PBM are PPM
+SAFE_FREE_THRESH = 0.196  # just under the grey of unmapped floor
 _BYTES_PER_PIXEL = 16  # while it is decoded
 
 
 class Shading(NamedTuple):
     """Which pixels are floor. The defaults are those that ROS saves its maps with."""
 
-    free_thresh: float = 0.196
-    occupied_thresh: float = 0.65
+    free_thresh: float = SAFE_FREE_THRESH
     negate: bool = False
     is_raw: bool = False
-    """A pixel's value is the chance in percent that it is occupied."""
+    """A pixel's value is the chance in percent that it is occupied. `negate` does not apply."""
     is_clear_floor: bool = True
     """What is transparent shows white paper; to ROS it is unknown."""
 
     def walls_among(self, values: NDArray[np.float64]) -> Mask:
-        values = 255 - values if self.negate else values
-        occupancy = values / 100 if self.is_raw else (255 - values) / 255
-        return (occupancy >= self.free_thresh) | (occupancy > self.occupied_thresh)
+        """All that is not free. As in Nav2's map server, the threshold itself is free, and is
+        compared in single precision."""
+        shades = values.astype(np.float32)
+        if self.is_raw:
+            occupancy = shades / 100
+        else:
+            occupancy = shades / 255 if self.negate else 1 - shades / 255
+        return occupancy > np.float32(self.free_thresh)
 
 
 def open_picture(data: bytes) -> Image.Image | None:

@@ -51,6 +51,7 @@ def place_agents(walls: Mask, listing: Listing) -> GhostProblem | FleetProblem:
     agents = [Agent(each.id, each.start, each.goal) for each in listing.entries if each.goal]
     if len(agents) == len(listing.entries):
         return GhostProblem(walls, tuple(agents))
+    _check_goals_suffice(listing.entries)
     zones: dict[frozenset[Cell], Zone] = {}
     robots = []
     for _, name, start, goal, choices in listing.entries:
@@ -80,6 +81,37 @@ def _check_shares(listing: Listing) -> None:
                 both = f"agents {name_of(other.id)} and {name_of(entry.id)}"
                 shared = "a name" if role == "id" else f"a {role} {listing.axes.spelled(value)}"
                 raise InvalidFile(f"line {entry.line}: {both} share {shared}")
+
+
+def _check_goals_suffice(entries: list[Entry]) -> None:
+    """Match agents to goals by augmenting paths. One that is left over has no goal to end on."""
+    owners: dict[Cell, int] = {}
+    for spare, entry in enumerate(entries):
+        if (entry.goal or entry.choices) and not _augment(entries, owners, spare):
+            raise InvalidFile(
+                f"line {entry.line}: the potentialGoals leave no goal for agent"
+                f" {name_of(entry.id)}. libMultiRobotPlanning lets such an agent stay idle, but"
+                " here each must end on one of its own: give the idle ones `potentialGoals: []`"
+            )
+
+
+def _augment(entries: list[Entry], owners: dict[Cell, int], first: int) -> bool:
+    wanted_by: dict[Cell, tuple[int, Cell | None]] = {}
+    """For each goal that was looked at: who would take it, and what that one would give up."""
+    line: list[tuple[int, Cell | None]] = [(first, None)]
+    for agent, held in line:
+        for _, goal in entries[agent].places()[1:]:
+            if goal in wanted_by:
+                continue
+            wanted_by[goal] = agent, held
+            if goal in owners:
+                line.append((owners[goal], goal))
+                continue
+            freed: Cell | None = goal
+            while freed:
+                owners[freed], freed = wanted_by[freed]
+            return True
+    return False
 
 
 def _check_floor(walls: Mask, listing: Listing) -> None:

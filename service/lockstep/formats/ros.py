@@ -1,15 +1,19 @@
 """The YAML of a ROS occupancy map, which names a picture and says how to read it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from lockstep.formats.picture import Shading
+import numpy as np
+from PIL import Image
+
+from lockstep.formats.picture import SAFE_FREE_THRESH, Shading
 from lockstep.formats.text import clean
 from lockstep.formats.yaml_tree import Node, read_tree
 
-_FLAGS = {"0": False, "false": False, "1": True, "true": True}
+_OFF, _ON = ("0", "false", "no", "n", "off"), ("1", "true", "yes", "y", "on")
+_UNMAPPED_GREY = 205
 _MODES = ("trinary", "scale", "raw")
 
 
@@ -42,16 +46,35 @@ def _origin(node: Node | None) -> tuple[float, float, float]:
 
 
 def _shading(fields: dict[str, Node]) -> Shading:
-    shading = Shading(
-        negate=_FLAGS[_choice(fields, "negate", list(_FLAGS))],
+    thresholds = {
+        name: _share(fields[name], name)
+        for name in ("free_thresh", "occupied_thresh")
+        if name in fields
+    }
+    return Shading(
+        free_thresh=thresholds.get("free_thresh", SAFE_FREE_THRESH),
+        negate=_choice(fields, "negate", _OFF + _ON) in _ON,
         is_raw=_choice(fields, "mode", _MODES) == "raw",
         is_clear_floor=False,
     )
-    free, occupied = (
-        _share(fields[name], name) if name in fields else getattr(shading, name)
-        for name in ("free_thresh", "occupied_thresh")
-    )
-    return shading._replace(free_thresh=free, occupied_thresh=occupied)
+
+
+def warnings_about(ros: RosMap, picture: Image.Image) -> Iterator[str]:
+    """What ROS would do with this map that its owner may not expect."""
+    shading = ros.shading
+    is_usual = not (shading.is_raw or shading.negate)
+    is_grey_free = not shading.walls_among(np.array([_UNMAPPED_GREY], float))[0]
+    if is_usual and is_grey_free and picture.convert("L").histogram()[_UNMAPPED_GREY]:
+        yield (
+            f"a free_thresh of {shading.free_thresh:g} makes the grey of unknown pixels"
+            f" ({_UNMAPPED_GREY}) free, so robots will cross unmapped floor:"
+            f" set free_thresh to {SAFE_FREE_THRESH} to make it wall"
+        )
+    if ros.origin[2]:
+        yield (
+            f"the origin's yaw of {ros.origin[2]:g} turns the map, as Nav2's map server says,"
+            " but Nav2's costmaps and AMCL ignore it: set it to 0 to get their metres"
+        )
 
 
 def _choice(fields: dict[str, Node], name: str, choices: Sequence[str]) -> str:

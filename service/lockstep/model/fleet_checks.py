@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence, Sized
-from typing import get_args
+from typing import NoReturn, get_args
 
-from lockstep.errors import InputError, InvalidField, OverLimit, quoted
+from lockstep.errors import InputError, InvalidField, OverLimit, ordinal, quoted
 from lockstep.model import robots as limits
 from lockstep.model.cells import Cell, Mask, why_not_floor
 from lockstep.model.ids import check_ids, listed, name_of
@@ -64,7 +64,7 @@ def _check_zones(walls: Mask, zones: Sequence[Zone]) -> None:
                 _check_floor(
                     walls,
                     cell,
-                    f"cell {place} of zone {name_of(name)}",
+                    f"the {ordinal(place)} cell of zone {name_of(name)}",
                     f"/zones/{index}/cells/{place}",
                 )
 
@@ -72,13 +72,19 @@ def _check_zones(walls: Mask, zones: Sequence[Zone]) -> None:
 def _check_closures(walls: Mask, closures: Sequence[Closure]) -> None:
     _check_count(closures, limits.MAX_CLOSURES, "closures", "/closures")
     for index, (cell, first, last) in enumerate(closures):
-        _check_floor(walls, cell, f"closure {index}", f"/closures/{index}/cell")
-        if not 1 <= first <= last:
-            detail = f"closure {index} runs from step {first:,} to {last:,}: steps count up from 1"
-            raise InputError(detail, f"/closures/{index}/last_step")
-        if last > limits.MAX_STEP:
-            detail = f"closure {index} ends after the limit of step {limits.MAX_STEP:,}"
-            raise OverLimit(detail, f"/closures/{index}/last_step")
+        if why_not_floor(walls, cell) or not 1 <= first <= last <= limits.MAX_STEP:
+            _refuse_closure(walls, closures[index], index)
+
+
+def _refuse_closure(walls: Mask, closure: Closure, index: int) -> NoReturn:
+    cell, first, last = closure
+    name, pointer = f"the {ordinal(index)} closure", f"/closures/{index}"
+    _check_floor(walls, cell, name, f"{pointer}/cell")
+    if not 1 <= first <= last:
+        detail = f"{name} runs from step {first:,} to {last:,}: steps count up from 1"
+        raise InputError(detail, f"{pointer}/last_step")
+    detail = f"{name} ends after the limit of step {limits.MAX_STEP:,}"
+    raise OverLimit(detail, f"{pointer}/last_step")
 
 
 def _check_body(robot: Robot) -> None:
@@ -127,10 +133,13 @@ def _check_stops(walls: Mask, robot: Robot) -> None:
     total = 0
     for index, (cell, dwell) in enumerate(robot.stops):
         if why_not_floor(walls, cell):
-            _check_floor(walls, cell, f"stop {index} of {_of(robot)}", f"/stops/{index}/cell")
+            _check_floor(
+                walls, cell, f"the {ordinal(index)} stop of {_of(robot)}", f"/stops/{index}/cell"
+            )
         if dwell < 0:
             raise InvalidField(
-                f"the dwell of stop {index} of {_of(robot)} is below 0", f"/stops/{index}/dwell"
+                f"the dwell of the {ordinal(index)} stop of {_of(robot)} is below 0",
+                f"/stops/{index}/dwell",
             )
         if (total := total + dwell) > limits.MAX_DWELL:
             detail = f"the dwells of {_of(robot)} add up to over the limit of {limits.MAX_DWELL:,}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lockstep.errors import InputError, quoted
+from lockstep.errors import InputError, ordinal, quoted
 
 MAX_ID_LENGTH = 200
 _MAX_NAMED = 8
@@ -27,7 +27,9 @@ def check_ids(ids: Iterable[str], noun: str) -> None:
     for index, name in enumerate(ids):
         pointer = f"/{noun}s/{index}/id"
         if not 0 < len(name) <= MAX_ID_LENGTH:
-            detail = f"the id of {noun} {index} must have 1 to {MAX_ID_LENGTH} characters"
+            detail = (
+                f"the id of the {ordinal(index)} {noun} must have 1 to {MAX_ID_LENGTH} characters"
+            )
             raise InputError(detail, pointer)
         if name in seen:
             raise InputError(f"two {noun}s have the id {name_of(name)}", pointer)

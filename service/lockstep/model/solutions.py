@@ -92,7 +92,9 @@ class Path:
         return list(cells_along(self))
 
     def without_last_waits(self) -> "Path":
-        return replace(self, moves=self.moves.rstrip("W"))
+        """Those of a dwell stay."""
+        steps = max(len(self.moves.rstrip("W")), self.arrival or 0)
+        return replace(self, moves=self.moves[:steps])
 
 
 def cells_along(path: Path) -> Iterator[Cell]:

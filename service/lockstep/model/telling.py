@@ -1,5 +1,6 @@
 """An outcome in its user's terms: with ids, and with a sentence that says why it is not optimal."""
 
+from lockstep.errors import ordinal
 from lockstep.model.ids import listed, name_of
 from lockstep.model.problems import BodyProblem, FleetProblem, Problem
 from lockstep.model.requests import Request
@@ -83,7 +84,7 @@ def _explain_proof(problem: Problem, outcome: Outcome) -> str:
 def _explain_errand(problem: FleetProblem, outcome: Outcome, ids: list[str]) -> str:
     robot = problem.robots[outcome.culprits[0]]
     if outcome.stop is not None:
-        task = f"serve its stop {outcome.stop} ({robot.stops[outcome.stop].cell})"
+        task = f"serve its {ordinal(outcome.stop)} stop ({robot.stops[outcome.stop].cell})"
     elif robot.has_goal or robot.goal_heading:
         task = "end on its goal"
     else:

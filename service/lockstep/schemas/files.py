@@ -54,4 +54,6 @@ class ProblemsSchema(Strict):
 
     problems = Written(fields.Nested(ProblemSchema), **about("Each is ready to be solved."))
     grid = Written(fields.String(), **if_it_applies("The rows of a map that has no agents."))
-    warnings = Written(fields.String(), **if_it_applies("With `map_name`: what looks amiss."))
+    warnings = Written(
+        fields.String(), **if_it_applies("With `map_name` or a ROS map: what looks amiss.")
+    )

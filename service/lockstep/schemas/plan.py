@@ -116,4 +116,5 @@ class VerdictSchema(Strict):
         fields.Nested(GivenPathSchema),
         **if_it_applies("With `plan`: the paths that it holds. An agent that jumps waits instead."),
     )
+    warnings = Written(fields.String(), **if_it_applies("With `plan`: what looks amiss in it."))
     violation = fields.Nested(ViolationSchema, **if_it_applies("The first rule that is broken."))

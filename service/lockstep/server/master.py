@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -52,7 +53,8 @@ def serve(settings: Settings, bind: str, workers: int | None) -> bool:
 
     The app is built before the port opens, so workers are born with their kernels loaded.
     """
-    log_as_json("lockstep")  # first, since compiling says so
+    logging.captureWarnings(True)  # a library's warning would be a line that is not JSON
+    log_as_json("lockstep", "py.warnings")  # first, since compiling says so
 
     workers, master = workers or default_workers(settings), os.getpid()
     compile_all()

@@ -9,6 +9,7 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Work
 from lockstep.engine.runtime.kernels.arrays import I64Table
+from lockstep.errors import ordinal
 from lockstep.model.cells import Cell
 from lockstep.model.ids import listed
 from lockstep.model.problems import FleetProblem
@@ -178,7 +179,7 @@ class FleetReplay:
             if served < len(each.stops):
                 return self._violation(
                     "stop_missed",
-                    f"has not served its stop {served}, at",
+                    f"has not served its {ordinal(served)} stop, at",
                     step,
                     [index],
                     each.stops[served].cell,

@@ -90,7 +90,7 @@ def test_a_fixed_robot_cuts_another_off_and_the_reply_says_which():
     detail = solve(fleet(["....."], worker, wreck))["detail"]
     assert (
         detail
-        == "robot worker cannot serve its stop 1 (row 0, col 4): it is cut off by robot wreck"
+        == "robot worker cannot serve its 2nd stop (row 0, col 4): it is cut off by robot wreck"
     )
 
 

@@ -22,8 +22,9 @@ _MOST_PLACES = 10_000_000  # a step that is left out is a wait, so a short file 
 def write_schedule(paths: Sequence[Path]) -> Iterator[str]:
     """Under the agents' own names, by which that project's viewer finds them."""
     paths = [path.without_last_waits() for path in paths]
-    costs = [len(path.moves) for path in paths]
-    yield f"statistics:\n  cost: {sum(costs)}\n  makespan: {max(costs)}\nschedule:\n"
+    cost = sum(len(path.moves) if path.arrival is None else path.arrival for path in paths)
+    makespan = max(len(path.moves) for path in paths)
+    yield f"statistics:\n  cost: {cost}\n  makespan: {makespan}\nschedule:\n"
     for path in paths:
         yield f"  {_key(path.id)}:\n"
         for step, (row, col) in enumerate(cells_along(path)):
@@ -58,7 +59,8 @@ def _read_track(name: str, node: Node, room: int) -> Track:
     stays = np.diff(table[:, 2], append=table[-1, 2] + 1)
     if table[0, 2] != 0:
         raise states[0].error(f"the schedule of {quoted(name)} must begin at t 0")
-    for index in np.flatnonzero(stays < 1)[:1]:
+    is_repeat = np.append((table[1:] == table[:-1]).all(axis=1), False)  # as cbs_ta writes them
+    for index in np.flatnonzero((stays < 1) & ~is_repeat)[:1]:
         raise states[index + 1].error(f"t must rise, but it was {table[index, 2]} already")
     if table[-1, 2] >= room:
         raise OverLimit(

@@ -112,6 +112,8 @@ async function openPlan(plan) {
   clearMeter();
   showPlan(verdict);
   sayVerdict(verdict);
+  if (verdict.warnings && !violation)
+    say("warn", "A valid plan, but look twice", `${verdict.warnings.join(". ")}.`);
   if (violation) board.mark([violation.cell, ...cellsNamedIn(violation.detail)]);
   playPlan(violation?.step);
 }
