@@ -113,3 +113,35 @@ def test_a_wall_takes_the_place_of_a_target(page):
     use(page, "wall", (0, 2))
     assert colour_of(page, 0, 2) == WALL
     solve(page, "3 steps, proven")
+
+
+FLEET_OF_0_2_0 = {
+    "mode": "fleet",
+    "grid": ["....", ".#>."],
+    "robots": [
+        {
+            "id": "tug",
+            "start": {"row": 0, "col": 0},
+            "heading": "R",
+            "drive": "forward",
+            "stops": [{"cell": {"row": 0, "col": 3}, "dwell": 2}],
+        }
+    ],
+}
+
+
+def test_a_link_to_a_fleet_of_version_1_opens(visit, server):
+    packed = zlib.compress(json.dumps(FLEET_OF_0_2_0).encode(), wbits=-15)
+    page = visit(server, f"/#map={base64.urlsafe_b64encode(packed).decode()}")
+    assert problem_sent(page)["robots"] == FLEET_OF_0_2_0["robots"]
+
+
+def test_a_kept_drawing_of_version_1_opens(visit, server):
+    kept = {"cases": [FLEET_OF_0_2_0], "index": 0, "example": "", "source": None, "reading": {}}
+    page = visit(server, "/docs")
+    page.evaluate(
+        "(text) => localStorage.setItem('lockstep.document.1', text)",
+        json.dumps(kept | {"limit": None}),
+    )
+    page.goto(server.url)
+    assert problem_sent(page)["robots"] == FLEET_OF_0_2_0["robots"]

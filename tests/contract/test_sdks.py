@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ MANAGERS = {
     "0.2.0": CLIENTS / "fleet_manager_0_2_0.py",  # as it was released
     CURRENT.stem: ROOT / "examples/fleet_manager.py",
 }
+VERDICT = "valid 2 optimal\n"
 KEY = "example-key"
 
 
@@ -37,11 +39,21 @@ def contract(request):
 
 
 @pytest.fixture(scope="module")
-def sdks(program, contract, tmp_path_factory):
+def generate(program, tmp_path_factory):
     program("java")
-    folder = tmp_path_factory.mktemp("sdks")
-    run("make", "sdks", f"CONTRACT={contract}", f"SDKS={folder}")
-    return folder
+
+    @cache
+    def generate(contract):
+        folder = tmp_path_factory.mktemp("sdks")
+        run("make", "sdks", f"CONTRACT={contract}", f"SDKS={folder}")
+        return folder
+
+    return generate
+
+
+@pytest.fixture
+def sdks(generate, contract):
+    return generate(contract)
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +75,14 @@ def test_python(sdks, contract, url):
     if manager := MANAGERS.get(contract.stem):
         said = run(sys.executable, manager, url, KEY, PYTHONPATH=str(sdks / "python"))
         assert re.fullmatch(r"served [2-9]\d stops; stuck: tug 0 \(fixed\)\n", said), said
+
+
+def test_a_solution_is_verified_as_it_came_in_python(generate, url):
+    program = CLIENTS / "round_trip.py"
+    assert (
+        run(sys.executable, program, url, KEY, PYTHONPATH=str(generate(CURRENT) / "python"))
+        == VERDICT
+    )
 
 
 def test_the_python_client_can_be_made_to_refuse_a_misspelled_argument(sdks):
@@ -88,6 +108,9 @@ def test_typescript(sdks, contract, url, program, tmp_path):
     if contract.stem in MANAGERS:
         run(*tsc, shutil.copy(CLIENTS / "fleet.ts", tmp_path), cwd=tmp_path)
         assert run("node", tmp_path / "fleet.js", url, KEY) == FLEET_OUTPUT
+    if contract == CURRENT:
+        run(*tsc, shutil.copy(CLIENTS / "round_trip.ts", tmp_path), cwd=tmp_path)
+        assert run("node", tmp_path / "round_trip.js", url, KEY) == VERDICT
 
 
 def test_java(sdks, contract, url, program, tmp_path):
@@ -107,6 +130,9 @@ def test_java(sdks, contract, url, program, tmp_path):
     if contract.stem in MANAGERS:
         run(program("javac"), "-cp", path, "-d", tmp_path, CLIENTS / "Fleet.java")
         assert run("java", "-cp", path, "Fleet", url, KEY) == FLEET_OUTPUT
+    if contract == CURRENT:
+        run(program("javac"), "-cp", path, "-d", tmp_path, CLIENTS / "RoundTrip.java")
+        assert run("java", "-cp", path, "RoundTrip", url, KEY) == VERDICT
 
 
 def test_the_docs_show_the_examples_as_they_are():

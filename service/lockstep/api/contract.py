@@ -98,7 +98,8 @@ class Contract(Api):  # type: ignore[misc]
         del schemas["PaginationMetadata"]  # flask-smorest adds it to every contract
         posts = [route for route in document["paths"].values() if "post" in route]
         sent = _reached_from([route["post"]["requestBody"] for route in posts], schemas)
-        for name in schemas.keys() - sent:
+        sent_back = {"Solution", "AgentPath", "Stats"}
+        for name in (schemas.keys() - sent) | sent_back:
             del schemas[name]["additionalProperties"]  # replies may gain fields
         for field in (field for name in sent for field in schemas[name]["properties"].values()):
             if "anyOf" in field:  # "this or null": as apispec has it, any object would pass

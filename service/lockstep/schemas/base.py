@@ -1,13 +1,19 @@
-"""marshmallow, made strict and quick to refuse."""
+"""marshmallow, made strict and quick to refuse.
 
-from collections.abc import Callable, Iterator
+marshmallow takes 17 µs for each nested object, which is seconds for a large fleet. So a list is
+read a column at a time: each field checks all its values at once, by its own type and validators.
+Only if that fails are the items loaded one by one, to find the places of the faults.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from difflib import get_close_matches
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from marshmallow import Schema, ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from lockstep.errors import MAX_FAULTS, Fault, InputError, InvalidField, OverLimit, quoted
 from lockstep.settings import Settings
@@ -15,6 +21,7 @@ from lockstep.settings import Settings
 active_limits: ContextVar[Settings] = ContextVar("limits")
 _PRESENCE: dict[str, Any] = {"required": "is missing", "null": "is missing"}
 _LARGEST_INTEGER = 2**31 - 1
+_CHUNK = 1_000  # items; a fault sends only so many down the slow way
 
 
 def load(schema: Schema, document: Any, limits: Settings) -> Any:
@@ -80,6 +87,43 @@ class Strict(Schema):
         }
 
 
+def _require(values: Sequence[Any], kind: type) -> None:
+    if not set(map(type, values)) <= {kind}:
+        raise ValidationError(f"must all be of the type {kind.__name__}")
+
+
+class Record(Strict):
+    """An object that a request may have very many of."""
+
+    build: Callable[..., Any]
+    """Takes the fields in their order, with None for one that is absent."""
+
+    @post_load
+    def _build(self, data: dict[str, Any], **_: Any) -> Any:
+        return self.build(*map(data.get, self.load_fields))
+
+    def read_column(self, items: list[Any]) -> list[Any]:
+        _require(items, dict)
+        keys = set(chain.from_iterable(items))
+        if not keys <= self.load_fields.keys():
+            raise ValidationError("has an unknown field")
+        columns = [
+            _column_of(items, name, field)
+            if field.required or name in keys
+            else [None] * len(items)
+            for name, field in self.load_fields.items()
+        ]
+        return list(map(self.build, *columns))
+
+
+def _column_of(items: list[dict[str, Any]], name: str, field: Any) -> list[Any]:
+    values = [item.get(name) for item in items]
+    if field.required or None not in values:
+        return field.read_column(values)
+    read = iter(field.read_column([value for value in values if value is not None]))
+    return [None if value is None else next(read) for value in values]
+
+
 def about(
     description: str, *, required: bool = True, nullable: bool = True, **more: Any
 ) -> dict[str, Any]:
@@ -99,11 +143,25 @@ def if_it_applies(description: str, **more: Any) -> dict[str, Any]:
 class Text(fields.String):
     default_error_messages = {**_PRESENCE, "invalid": "must be text"}
 
+    def read_column(self, values: list[Any]) -> list[Any]:
+        _require(values, str)
+        if self.validators:
+            for text in self._extremes(values):
+                self._validate(text)
+        return values
+
+    def _extremes(self, texts: list[str]) -> set[str]:
+        """Those that pass only if all do."""
+        return {min(texts, key=len), max(texts, key=len)} if texts else set()
+
 
 class Choice(Text):
     def __init__(self, choices: tuple[str, ...], **options: Any) -> None:
         check = validate.OneOf(choices, error="must be one of: {choices}")
         super().__init__(validate=check, **options)
+
+    def _extremes(self, texts: list[str]) -> set[str]:
+        return set(texts)
 
 
 class Whole(fields.Integer):
@@ -112,6 +170,13 @@ class Whole(fields.Integer):
     def __init__(self, least: int, most: int = _LARGEST_INTEGER, **options: Any) -> None:
         check = validate.Range(least, most, error="must be from {min} to {max}")
         super().__init__(strict=True, validate=check, **options)
+
+    def read_column(self, values: list[Any]) -> list[Any]:
+        _require(values, int)
+        if values:
+            self._validate(min(values))
+            self._validate(max(values))
+        return values
 
 
 class Number(fields.Float):
@@ -140,29 +205,37 @@ class Part(fields.Nested):
         except InputError as error:
             raise error.within(f"/{attr}" if attr else "") from None
 
+    def read_column(self, values: list[Any]) -> list[Any]:
+        if not isinstance(self.schema, Record):
+            raise ValidationError("must be read one by one")
+        return self.schema.read_column(values)
+
 
 class Items(fields.List[Any]):
     """A list whose length is checked before its items, and that stops after a few faults.
 
-    `limit` is its bound, or names the setting that is. `shortcut` reads many items at once, or
-    returns None to have each checked in turn: marshmallow takes 17 µs for each nested object.
+    `limit` is its bound, or names the setting that is.
     """
 
     default_error_messages = _PRESENCE
+    inner: Any
 
     def __init__(
-        self,
-        item: fields.Field[Any],
-        *,
-        limit: str | int | None = None,
-        shortcut: Callable[[list[Any]], list[Any] | None] = lambda _: None,
-        **options: Any,
+        self, item: fields.Field[Any], *, limit: str | int | None = None, **options: Any
     ) -> None:
         super().__init__(item, **options)
-        self.limit, self._shortcut = limit, shortcut
+        self.limit = limit
 
     def most(self, limits: Settings) -> int | None:
         return getattr(limits, self.limit) if isinstance(self.limit, str) else self.limit
+
+    def read_column(self, lists: list[Any]) -> list[Any]:
+        _require(lists, list)
+        lengths = list(map(len, lists))
+        if (most := self.most(active_limits.get())) and max(lengths, default=0) > most:
+            raise ValidationError("has too many items")
+        items = iter(self.inner.read_column(list(chain.from_iterable(lists))))
+        return [list(islice(items, length)) for length in lengths]
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> list[Any]:
         if not isinstance(value, list):
@@ -172,10 +245,10 @@ class Items(fields.List[Any]):
             raise OverLimit(detail, f"/{attr}")
         items: list[Any] = []
         faults: dict[int, Any] = {}
-        for first in range(0, len(value), 1000):
-            chunk = value[first : first + 1000]
-            if (read := self._shortcut(chunk)) is not None:
-                items += read
+        for first in range(0, len(value), _CHUNK):
+            chunk = value[first : first + _CHUNK]
+            with suppress(ValidationError):
+                items += self.inner.read_column(chunk)
                 continue
             for index, item in enumerate(chunk, first):
                 try:

@@ -16,6 +16,13 @@ from lockstep.schemas.solution import Reply, SolutionSchema
 _PROBLEM = ProblemSchema()
 
 
+class _FailsAlone(Part):
+    """A problem whose error takes its place."""
+
+    def read_column(self, documents: list[Any]) -> list[Any]:
+        return list(map(_read_alone, documents))
+
+
 def _read_alone(document: Any) -> Request | InputError:
     try:
         return load(_PROBLEM, document, active_limits.get())
@@ -27,9 +34,8 @@ class BatchSchema(Strict):
     """Problems that share one request's time."""
 
     problems = Items(
-        Part(ProblemSchema),
+        _FailsAlone(ProblemSchema),
         limit="max_batch",
-        shortcut=lambda documents: list(map(_read_alone, documents)),
         **about("The problems. One that is wrong gets an error in its place."),
     )
 

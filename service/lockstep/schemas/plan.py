@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from marshmallow import fields, post_load
+from marshmallow import ValidationError, fields, post_load
 
 from lockstep.errors import InputError, InvalidField
 from lockstep.model.ids import name_of
@@ -10,9 +10,9 @@ from lockstep.model.moves import LETTERS
 from lockstep.model.solutions import Path
 from lockstep.model.verdicts import GivenPath
 from lockstep.schemas.base import Items, Part, Strict, Text, Whole, Written, about, if_it_applies
-from lockstep.schemas.cells import CellSchema, plain_cells
+from lockstep.schemas.cells import CellSchema
 from lockstep.schemas.problem import ProblemSchema
-from lockstep.schemas.solution import DependencySchema, plain_dependencies
+from lockstep.schemas.solution import DependencySchema, SolutionSchema
 
 
 class GivenPathSchema(Strict):
@@ -23,14 +23,11 @@ class GivenPathSchema(Strict):
     start = Part(CellSchema, **about("If given, it must be the mover's start.", required=False))
     cells = Items(
         Part(CellSchema),
-        shortcut=plain_cells,
         **about("If given, they must be where the moves lead.", required=False),
     )
     arrival = Whole(0, **about("Ignored.", required=False))
     served = Items(Whole(0), **about("Ignored.", required=False))
-    dependencies = Items(
-        Part(DependencySchema), shortcut=plain_dependencies, **about("Ignored.", required=False)
-    )
+    dependencies = Items(Part(DependencySchema), **about("Ignored.", required=False))
 
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> GivenPath:
@@ -57,34 +54,64 @@ def _plan_text() -> Text:
     return Text(**about(f"Instead of `paths`, the text of a file: {kinds}.", required=False))
 
 
-class _OnePlan(Strict):
-    @post_load
-    def _refuse_two(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        if "paths" in data and "plan" in data:
-            raise InputError("give paths or plan, not both", "/plan")
-        return data
+class _Solved(Part):
+    """A solution, read for its paths. The SDKs give those a class that does not fit `paths`."""
+
+    _paths = Strict.from_dict({"paths": given_paths("")})()
+
+    def __init__(self) -> None:
+        description = "Instead of `paths`, a solution as it came. Only its `paths` count."
+        super().__init__(SolutionSchema, **about(description, required=False))
+
+    def _deserialize(self, value: Any, attr: str | None, *args: Any, **options: Any) -> Any:
+        if not isinstance(value, dict):
+            raise ValidationError("must be an object")
+        super()._deserialize(value | {"paths": None}, attr, *args, **options)
+        try:
+            read = self._paths.load({"paths": value.get("paths")})
+        except InputError as error:
+            raise error.within(f"/{attr}") from None
+        if "paths" not in read:
+            raise InputError("this solution has no plan", f"/{attr}/paths")
+        return read["paths"]
 
 
-class PlanSchema(_OnePlan):
+def _one_plan(data: dict[str, Any]) -> dict[str, Any]:
+    """With a solution's paths as `paths`."""
+    given = [name for name in ("paths", "solution", "plan") if name in data]
+    if len(given) > 1:
+        raise InputError(f"give {given[0]} or {given[1]}, not both", f"/{given[1]}")
+    if "solution" in data:
+        data["paths"] = data.pop("solution")
+    return data
+
+
+class PlanSchema(Strict):
     """A problem, and paths that claim to solve it."""
 
     problem = Part(ProblemSchema, **about("The problem. Its options for the search are ignored."))
     paths = given_paths("One per agent, in any order and of any lengths.")
     plan = _plan_text()
+    solution = _Solved()
 
     @post_load
-    def _refuse_none(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
-        if "paths" not in data and "plan" not in data:
+    def _build(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
+        if not data.keys() - {"problem"}:
             raise InvalidField("paths is missing", "/paths")
-        return data
+        return _one_plan(data)
 
 
-class PictureSchema(_OnePlan):
+class PictureSchema(Strict):
     """What to draw."""
 
     problem = Part(ProblemSchema, **about("The problem."))
     paths = given_paths("One per agent. Default: the problem's solution.")
     plan = _plan_text()
+    solution = _Solved()
+
+    @post_load
+    def _build(self, data: dict[str, Any], **_: Any) -> dict[str, Any]:
+        return _one_plan(data)
 
 
 class ViolationSchema(Strict):

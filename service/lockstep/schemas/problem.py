@@ -7,7 +7,6 @@ from marshmallow import post_load
 
 from lockstep.errors import InputError
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
-from lockstep.model.ids import MAX_ID_LENGTH
 from lockstep.model.problems import Agent, Mode, Problem
 from lockstep.model.requests import Algorithm, Objective, Request
 from lockstep.model.robots import MAX_CLOSURES, MAX_ZONES
@@ -17,14 +16,15 @@ from lockstep.schemas.base import (
     Items,
     Number,
     Part,
+    Record,
     Strict,
     Text,
     Whole,
     about,
     active_limits,
 )
-from lockstep.schemas.cells import ID_LENGTH, CellSchema, cell_list, plain_cell
-from lockstep.schemas.robots import ClosureSchema, RobotSchema, ZoneSchema, plain_robots, robots_of
+from lockstep.schemas.cells import ID_LENGTH, CellSchema, cell_list
+from lockstep.schemas.robots import ClosureSchema, RobotSchema, ZoneSchema, robots_of
 
 _FIELDS_OF_MODE = {"agents": "ghost", "body": "body", "targets": "body"} | dict.fromkeys(
     ["robots", "zones", "closures", "following"], "fleet"
@@ -32,36 +32,14 @@ _FIELDS_OF_MODE = {"agents": "ghost", "body": "body", "targets": "body"} | dict.
 _OPTIONS = {field.name for field in fields(Request)}
 
 
-def _plain_rows(items: list[Any]) -> list[Any] | None:
-    return items if set(map(type, items)) == {str} else None
-
-
-def _plain_agents(items: list[Any]) -> list[Any] | None:
-    agents = []
-    for item in items:
-        if type(item) is not dict or len(item) != 2 + ("id" in item):
-            return None
-        start, goal, name = (
-            plain_cell(item.get("start")),
-            plain_cell(item.get("goal")),
-            item.get("id"),
-        )
-        if not (
-            start
-            and goal
-            and (name is None or (type(name) is str and 0 < len(name) <= MAX_ID_LENGTH))
-        ):
-            return None
-        agents.append({"id": name, "start": start, "goal": goal})
-    return agents
-
-
-class AgentSchema(Strict):
+class AgentSchema(Record):
     """An agent, and where it must go."""
 
     id = Text(validate=ID_LENGTH, **about("Its name. Default: its index, as text.", required=False))
     start = Part(CellSchema, **about("Where it stands at first."))
     goal = Part(CellSchema, **about("Where it must stand at the end."))
+
+    build = Agent
 
 
 class ProblemSchema(Strict):
@@ -77,7 +55,6 @@ class ProblemSchema(Strict):
     grid = Items(
         Text(),
         limit="max_cells",
-        shortcut=_plain_rows,
         **about(
             "Rows of equal length. `#` or `@` is a wall; `.` or a space is floor. Ghost mode:"
             " `a`-`z` are starts and `A`-`Z` their goals. Body mode, in either case: `O` is an"
@@ -88,7 +65,6 @@ class ProblemSchema(Strict):
     agents = Items(
         Part(AgentSchema),
         limit="max_agents",
-        shortcut=_plain_agents,
         **about("Ghost mode: the agents, instead of letters.", required=False),
     )
     body = cell_list("Body mode: the body's cells, instead of `D`.")
@@ -120,7 +96,6 @@ class ProblemSchema(Strict):
     robots = Items(
         Part(RobotSchema),
         limit="max_agents",
-        shortcut=plain_robots,
         **about("Fleet mode: the robots.", required=False),
     )
     zones = Items(
@@ -176,8 +151,8 @@ def _problem_of(data: dict[str, Any]) -> Problem:
             return read_fleet_grid(grid, robots_of(data.get("robots", [])), *rules, limits)
 
 
-def _named(agents: list[dict[str, Any]]) -> list[Agent]:
+def _named(agents: list[Agent]) -> list[Agent]:
     return [
-        Agent(each.get("id") or str(n), each["start"], each["goal"])
-        for n, each in enumerate(agents)
+        agent if agent.id else Agent(str(index), agent.start, agent.goal)
+        for index, agent in enumerate(agents)
     ]

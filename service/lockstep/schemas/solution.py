@@ -6,33 +6,22 @@ from marshmallow import fields
 
 from lockstep.errors import OverLimit
 from lockstep.model.problems import Mode
-from lockstep.model.solutions import Path, Solution, Status
-from lockstep.schemas.base import Choice, Strict, Text, Whole, Written, about, if_it_applies
+from lockstep.model.solutions import Dependency, Path, Solution, Status
+from lockstep.schemas.base import Choice, Record, Strict, Text, Whole, Written, about, if_it_applies
 from lockstep.schemas.cells import CellSchema
 
 MAX_REPLY_CELLS = 1_000_000
 MAX_REPLY_MOVES = 250_000_000
 
 
-class DependencySchema(Strict):
+class DependencySchema(Record):
     """What a robot must wait for, however late any of them runs. Moves count from 1, waits too."""
 
     move = Whole(1, **about("The robot may begin this move of its own only when…"))
     robot = Text(**about("…the robot with this id…"))
     robot_move = Whole(1, **about("…has finished this move."))
 
-
-def plain_dependencies(items: list[Any]) -> list[Any] | None:
-    shapes = (
-        {name: type(value) for name, value in item.items()} if type(item) is dict else None
-        for item in items
-    )
-    is_plain = all(shape == {"move": int, "robot": str, "robot_move": int} for shape in shapes)
-    return (
-        items
-        if is_plain and all(min(each["move"], each["robot_move"]) > 0 for each in items)
-        else None
-    )
+    build = Dependency
 
 
 class AgentPathSchema(Strict):
