@@ -6,7 +6,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test lint bench bench-crowds bench-fleets bench-http openapi sdks lock
+.PHONY: install run test lint bench bench-crowds bench-fleets bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -32,6 +32,9 @@ bench-crowds: install
 
 bench-fleets: install
 	$(BIN)/python -m benchmarks.fleets $(or $(DATA),$(error give the problem files as DATA=folder))
+
+bench-limits: install
+	$(BIN)/python -m benchmarks.limits
 
 bench-http: install
 	$(BIN)/python -m benchmarks.load

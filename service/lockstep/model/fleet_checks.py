@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence, Sized
 from typing import NoReturn, get_args
 
+import numpy as np
+
 from lockstep.errors import InputError, InvalidField, OverLimit, ordinal, quoted
 from lockstep.model import robots as limits
 from lockstep.model.cells import Cell, Mask, why_not_floor
@@ -27,16 +29,16 @@ def check_fleet(
     _check_zones(walls, zones)
     _check_closures(walls, closures)
     zone_ids = {zone.id for zone in zones}
-    standing: dict[Cell, Robot] = {}
     ending: dict[Cell, Robot] = {}
     for index, robot in enumerate(robots):
         try:
             _check_body(robot)
-            _check_start(walls, robot, standing)
             _check_stops(walls, robot)
             _check_goal(walls, robot, zone_ids, ending)
         except InputError as error:
             raise error.within(f"/robots/{index}") from None
+    _check_areas(robots)
+    _check_starts(walls, robots)
 
 
 def _of(robot: Robot) -> str:
@@ -94,7 +96,7 @@ def _check_body(robot: Robot) -> None:
                 f"the {name} of {_of(robot)} must be one of: {', '.join(filter(None, choices))}"
             )
             raise InvalidField(detail, f"/{name}")
-    if max(len(robot.shape), *map(len, robot.shape), 0) > limits.MAX_SHAPE_SIDE:
+    if robot.area > limits.MAX_SHAPE_SIDE**2:
         raise OverLimit(
             f"the shape of {_of(robot)} is over the limit of {limits.MAX_SHAPE_SIDE} cells a side",
             "/shape",
@@ -116,16 +118,45 @@ def _check_body(robot: Robot) -> None:
         raise InputError(f"{detail}: use U, D, L, R, W, C or A", "/committed")
 
 
-def _check_start(walls: Mask, robot: Robot, standing: dict[Cell, Robot]) -> None:
-    for down, right in robot.offsets(robot.heading):
-        cell = Cell(robot.start.row + down, robot.start.col + right)
-        if fault := why_not_floor(walls, cell):
-            part = "a cell of " if down or right else ""
-            raise InputError(f"{part}{_of(robot)} starts {fault} ({cell})", "/start")
-        if (other := standing.setdefault(cell, robot)) is not robot:
-            raise InputError(
-                f"robots {listed([other.id, robot.id])} both start on {cell}", "/start"
+def _check_areas(robots: Sequence[Robot]) -> None:
+    """What takes time before any search can look at the clock."""
+    areas = [robot.area for robot in robots]
+    shapes = {tuple(robot.shape): area for robot, area in zip(robots, areas, strict=True)}
+    _check_count(shapes, limits.MAX_SHAPES, "different shapes", "/robots")
+    committed = sum(len(robot.committed) * area for robot, area in zip(robots, areas, strict=True))
+    for what, area, most in (
+        ("the robots", sum(areas), limits.MAX_AREA),
+        ("the different shapes", sum(shapes.values()), limits.MAX_SHAPES_AREA),
+        ("the committed moves", committed, limits.MAX_COMMITTED_AREA),
+    ):
+        if area > most:
+            raise OverLimit(
+                f"{what} have an area of {area:,} cells, over the limit of {most:,}:"
+                " each counts the square of its shape's longer side",
+                "/robots",
             )
+
+
+def _check_starts(walls: Mask, robots: Sequence[Robot]) -> None:
+    footprints = [robot.footprint(robot.heading) for robot in robots]
+    owners = np.repeat(np.arange(len(robots)), list(map(len, footprints)))
+    pivots = np.array([robot.start for robot in robots], np.float64)  # any integer fits
+    cells = np.concatenate(footprints) + pivots[owners]
+    is_on_map = ((cells >= 0) & (cells < walls.shape)).all(axis=1)
+    places = np.where(is_on_map, cells @ (walls.shape[1], 1), 0).astype(np.int64)
+    _, firsts, groups = np.unique(places, return_index=True, return_inverse=True)
+    first_owners = owners[firsts[groups]]
+    is_wrong = ~is_on_map | walls.reshape(-1)[places] | (first_owners != owners)
+    if not is_wrong.any():
+        return
+    wrong = is_wrong.argmax()
+    robot, cell = robots[owners[wrong]], Cell(*map(int, cells[wrong]))
+    if fault := why_not_floor(walls, cell):
+        part = "" if cell == robot.start else "a cell of "
+        detail = f"{part}{_of(robot)} starts {fault} ({cell})"
+    else:
+        detail = f"robots {listed([robots[first_owners[wrong]].id, robot.id])} both start on {cell}"
+    raise InputError(detail, f"/robots/{owners[wrong]}/start")
 
 
 def _check_stops(walls: Mask, robot: Robot) -> None:

@@ -1,9 +1,12 @@
 """The parts of a fleet problem: robots with their stops, zones, and closures."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lockstep.model.cells import Cell
 from lockstep.model.moves import HEADINGS
@@ -14,6 +17,13 @@ ARROWS = {"^": "D", "v": "U", "<": "R", ">": "L"}
 """The move that each one-way cell forbids."""
 
 MAX_SHAPE_SIDE = 32
+MAX_SHAPES = 256
+MAX_AREA = 500_000
+"""Of all robots together. A robot's area is the square of its shape's longer side."""
+MAX_SHAPES_AREA = 32_768
+"""Of the different shapes together."""
+MAX_COMMITTED_AREA = 2_000_000
+"""Of all committed moves together, each with the area of its robot."""
 MAX_STOPS = 1_000
 MAX_DWELL = 10_000_000
 """Of all a robot's stops together."""
@@ -62,21 +72,36 @@ class Robot:
     def has_goal(self) -> bool:
         return self.goal is not None or self.goal_zone is not None
 
+    @property
+    def area(self) -> int:
+        return max(len(self.shape), *map(len, self.shape), 0) ** 2
+
+    def footprint(self, heading: str = "U") -> NDArray[np.int64]:
+        """(cells, 2): where its cells lie from the pivot, when it faces one way. Read only."""
+        return footprint_of(tuple(self.shape), heading)
+
     def offsets(self, heading: str = "U") -> tuple[Cell, ...]:
-        """Where its cells lie from the pivot, when it faces one way."""
+        """Its footprint, as cells."""
         return _offsets(tuple(self.shape), heading)
 
+    def with_only_stops(self, count: int) -> "Robot":
+        """With no work but its first stops."""
+        return replace(self, stops=self.stops[:count], goal=None, goal_zone=None, goal_heading=None)
 
-@lru_cache(maxsize=256)
-def _offsets(shape: tuple[str, ...], heading: str) -> tuple[Cell, ...]:
-    marks = {
-        (row, col): mark
-        for row, text in enumerate(shape)
-        for col, mark in enumerate(text)
-        if mark in "xX"
-    }
-    top, left = max(marks, key=lambda place: marks[place] == "X")
-    offsets = [Cell(row - top, col - left) for row, col in marks]
+
+@lru_cache(maxsize=4 * MAX_SHAPES)
+def footprint_of(shape: tuple[str, ...], heading: str) -> NDArray[np.int64]:
+    width = max(map(len, shape))
+    marks = "".join(row.ljust(width) for row in shape)
+    places = np.flatnonzero(np.frombuffer(marks.lower().encode(), np.uint8) == ord("x"))
+    pivot = marks.index("X") if "X" in marks else places[0]
+    offsets = np.column_stack(np.divmod(places, width)) - divmod(pivot, width)
     for _ in range(HEADINGS.index(heading)):
-        offsets = [Cell(col, -row) for row, col in offsets]
-    return tuple(offsets)
+        offsets = offsets[:, ::-1] * (1, -1)
+    offsets.flags.writeable = False
+    return offsets
+
+
+@lru_cache(maxsize=MAX_SHAPES)
+def _offsets(shape: tuple[str, ...], heading: str) -> tuple[Cell, ...]:
+    return tuple(map(Cell._make, footprint_of(shape, heading).tolist()))

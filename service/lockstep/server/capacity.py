@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from lockstep.api.admission import EXPRESS_BYTES
-from lockstep.engine.space.distance_cache import KEPT_BYTES
+from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.settings import MEGABYTE, Settings
 
 THREADS = 80
 CONNECTIONS = 4096
 _OTHER_FILES = 128  # the cache's, the pages' and gunicorn's own
 _WORKER_MB = 160
-_KEPT_MB = KEPT_BYTES // MEGABYTE * 9 // 8  # the distances that `advance` keeps, and their index
+_KEPT_MB = BETWEEN_CALLS.capacity // MEGABYTE * 9 // 8  # the distances that `advance` keeps, and their index
 _THREAD_MB = 8  # a small body, parsed, and the memory that a solve gets without a slot
 _PARSED_PER_BYTE = 20  # the densest JSON, as Python objects
 

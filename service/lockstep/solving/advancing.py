@@ -1,25 +1,30 @@
 """From a fleet to its next moves: the search, the replay, and the fleet as those moves leave it."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from lockstep.engine.fleet import Advancer, NextMoves, solve_fleet
-from lockstep.engine.runtime.budget import Budget, OutOfMemory, Watcher
+from lockstep.engine.fleet import Advancer, NextMoves, any_legal_moves
+from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, OutOfTime, Watcher
+from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.scheduler import finished
-from lockstep.errors import EngineFault, InputError, InvalidField, NoLegalMoves, OverLimit
+from lockstep.errors import EngineFault, InputError, InvalidField, OverLimit
 from lockstep.model.advances import MAX_STEPS, Advance, Stuck
 from lockstep.model.cells import Cell
-from lockstep.model.ids import listed, name_of
+from lockstep.model.ids import name_of
 from lockstep.model.problems import FleetProblem
 from lockstep.model.requests import Request
 from lockstep.model.robots import Closure, Robot
 from lockstep.model.telling import paths_of
+from lockstep.model.verdicts import Violation
 from lockstep.settings import MEGABYTE, Settings
 from lockstep.verifier.fleet import FleetReplay
+from lockstep.verifier.reach import Reach
 
 DEFAULT_TIME_LIMIT_MS = 1_000
 _SECONDS_PER_ROBOT = 50e-6  # to read it, replay it and write it, which the caller waits for too
-_LAST_RESORT_SECONDS = 2.0
+_SHARE_AMONG_EVENTS = 0.8  # of the time; the rest is in case that a closure finds a robot standing
+_SPARE_SECONDS, _SPARE_PER_CELL = 0.07, 100e-9
 
 
 def advance(
@@ -34,20 +39,19 @@ def advance(
         request.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
     )
     memory, watcher = settings.solve_memory_mb * MEGABYTE, watcher or Watcher()
-    budget = Budget(limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots), memory, watcher)
+    seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots)
+    has_events = problem.closures or any(robot.committed for robot in problem.robots)
+    budget = Budget(seconds * (_SHARE_AMONG_EVENTS if has_events else 1), memory, watcher)
+    latest = clock() + max(seconds, 0) + _SPARE_SECONDS + _SPARE_PER_CELL * problem.walls.size
     watcher.begin(budget.deadline)
-    try:
-        found = Advancer(problem, request.seed, budget).advance(steps)
-    except OutOfMemory:
-        raise OverLimit("this fleet needs more than a solve's memory", "/problem") from None
-    moves, memos, stuck = found or _any_legal_moves(
-        problem, steps, Budget(_LAST_RESORT_SECONDS, memory, watcher)
-    )
-    replay = FleetReplay(problem, moves, request.include_dependencies)
-    if violation := finished(replay.take_steps(steps))[0]:
-        raise EngineFault(
-            f"advance made an illegal move ({violation.kind}) for map {problem.map_hash}"
-        )
+    for moves, memos, stuck in _tries(request, problem, steps, budget, latest):  # noqa: B007
+        replay = FleetReplay(problem, moves, request.include_dependencies)
+        if not (violation := finished(replay.take_steps(steps))[0]):
+            break
+        if not has_events:
+            raise _illegal(problem, violation)
+    if violation:
+        raise _illegal(problem, violation)
     robots = tuple(
         _moved(robot, *replay.pose_of(index), steps, memos[index])
         for index, robot in enumerate(problem.robots)
@@ -60,40 +64,45 @@ def advance(
             for cell, first, last in problem.closures
             if last > steps
         ),
-        tuple(_why_stuck(robots[index]) for index in stuck),
+        _confirmed_stuck(problem, [robots[index] for index in stuck], budget, latest),
     )
 
 
-def _any_legal_moves(problem: FleetProblem, steps: int, budget: Budget) -> NextMoves:
-    """With all work and all later events taken away, any plan will do, and none is a proof."""
-    idle: dict[str, Any] = {"stops": (), "goal": None, "goal_zone": None, "goal_heading": None}
-    bare = replace(
-        problem,
-        robots=tuple(
-            replace(robot, committed=robot.committed[:steps], **idle) for robot in problem.robots
-        ),
-        closures=tuple(
-            each._replace(last_step=min(each.last_step, steps))
-            for each in problem.closures
-            if each.first_step <= steps
-        ),
+def _illegal(problem: FleetProblem, violation: Violation) -> EngineFault:
+    return EngineFault(
+        f"advance made an illegal move ({violation.kind}) for map {problem.map_hash}"
     )
-    outcome = solve_fleet(bare, Request(bare), budget)
-    if outcome.moves is None:
-        names = (
-            listed(problem.robots[index].id for index in outcome.culprits)
-            if outcome.culprits
-            else None
-        )
-        cause = (
-            f"no legal moves for robot{'s' * (len(outcome.culprits) > 1)} {names}"
-            if names
-            else "no legal moves that could be found in time"
-        )
-        raise NoLegalMoves(f"commitments and closures leave {cause}", "/problem/robots")
-    return NextMoves(
-        [moves[:steps].ljust(steps, "W") for moves in outcome.moves], [""] * len(bare.robots), []
+
+
+def _tries(
+    request: Request, problem: FleetProblem, steps: int, budget: Budget, latest: float
+) -> Iterator[NextMoves]:
+    """Moves to replay, the most useful first. Only the last are sure to be legal."""
+    try:
+        if found := Advancer(problem, request.seed, budget).advance(steps):
+            yield found
+    except OutOfTime:
+        pass
+    except OutOfMemory:
+        raise OverLimit("this fleet needs more than a solve's memory", "/problem") from None
+    memos = [""] * len(problem.robots)
+    yield NextMoves(
+        [each.committed[:steps].ljust(steps, "W") for each in problem.robots], memos, []
     )
+    budget.deadline = latest
+    yield NextMoves(any_legal_moves(problem, steps, budget), memos, [])
+
+
+def _confirmed_stuck(
+    problem: FleetProblem, robots: list[Robot], budget: Budget, latest: float
+) -> tuple[Stuck, ...]:
+    """Only those that the verifier finds cut off too, in the time that is left."""
+    found: set[str] = set()
+    if robots:
+        budget.deadline = latest + _SPARE_PER_CELL * problem.walls.size
+        with suppress(LimitReached):
+            budget.run(Reach(problem).cut_off(robots, found))
+    return tuple(_why_stuck(robot) for robot in robots if robot.id in found)
 
 
 def _moved(

@@ -20,7 +20,9 @@ from lockstep.model.verdicts import GivenPath, Verdict, Violation, moves_in_orde
 from lockstep.settings import MEGABYTE, Settings
 from lockstep.solving.cache import Cache
 from lockstep.solving.single_flight import SingleFlight
-from lockstep.verifier import replay, with_jumps
+from lockstep.verifier import is_confirmed, replay, with_jumps
+
+_CONFIRMING_SECONDS = 0.02  # past the limit, for a proof that came at its very end
 
 
 class Solver:
@@ -99,8 +101,23 @@ def _search(request: Request, budget: Budget) -> Outcome:
             outcome = solve_fleet(problem, request, budget)
         case _:
             assert_never(problem)
+    outcome = _confirmed(problem, outcome, budget)
     solve_ms = round(1000 * (clock() - began), 3)
     return _replayed(request, outcome._replace(expanded=budget.expanded, solve_ms=solve_ms))
+
+
+def _confirmed(problem: Problem, outcome: Outcome, budget: Budget) -> Outcome:
+    """Raises EngineFault if what is said to be out of reach is not. With no time to tell, the
+    outcome is unknown."""
+    if outcome.lower_bound is not None:
+        return outcome
+    budget.deadline += _CONFIRMING_SECONDS
+    try:
+        if budget.run(is_confirmed(problem, outcome)):
+            return outcome
+    except LimitReached as limit:
+        return Outcome(outcome.algorithm, 0, reason=limit.reason)
+    raise EngineFault(f"{outcome.algorithm} made a false proof for map {problem.map_hash}")
 
 
 def _replayed(request: Request, outcome: Outcome) -> Outcome:

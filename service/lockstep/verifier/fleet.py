@@ -1,8 +1,6 @@
 """The rules of fleet mode: sets a replay up, and says what it found."""
 
-import math
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -17,8 +15,8 @@ from lockstep.model.robots import Robot
 from lockstep.model.verdicts import Kind, Timing, Violation
 from lockstep.verifier import fleet_steps as steps
 from lockstep.verifier.fleet_steps import MOVES, Replay
+from lockstep.verifier.shapes import WAYS, parts_of
 
-_WAYS = {"fixed": 0, "slide": 0b01111, "forward": 0b10001, "reversing": 0b10101, "free": 0b11111}
 _STORIES: dict[int, tuple[Kind, str]] = {
     steps.DRIVE: ("drive", "makes a move that its drive cannot, at"),
     steps.OFF_MAP: ("off_map", "leaves the map from"),
@@ -31,16 +29,13 @@ _STORIES: dict[int, tuple[Kind, str]] = {
 }
 
 
-@lru_cache(maxsize=64)
-def _sweep(offsets: tuple[Cell, ...]) -> I64Table:
-    """The cells whose centres come nearer than one cell's width to a clockwise arc."""
-    reach = 1 + max(math.ceil(math.hypot(*cell)) for cell in offsets)
-    rows, cols = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-    radii, swept = np.hypot(rows, cols), np.zeros(rows.shape, np.bool_)
-    for down, right in offsets:
-        in_quarter = (rows * down + cols * right >= 0) & (rows * right - cols * down >= 0)
-        swept |= in_quarter & (abs(radii - math.hypot(down, right)) < 1 - 1e-9)
-    return np.argwhere(swept) - reach
+def _first_difference(committed: str, moves: str) -> list[int]:
+    """The first step in which the moves, and the waits after them, are not those; or none."""
+    promised, made = (
+        np.frombuffer(text.encode(), np.uint8)
+        for text in (committed, moves[: len(committed)].ljust(len(committed), "W"))
+    )
+    return (np.flatnonzero(promised != made)[:1] + 1).tolist()
 
 
 class FleetReplay:
@@ -49,7 +44,7 @@ class FleetReplay:
     ) -> None:
         self._problem, self._moves = problem, moves
         self._links: list[I64Table] = []
-        self._shapes: dict[tuple[tuple[Cell, ...], bool], int] = {}
+        self._shapes: dict[tuple[tuple[str, ...], str], int] = {}
         robots, (_, cols) = problem.robots, problem.walls.shape
         firsts = accumulate(map(len, moves), initial=0)
         first_stops = accumulate((len(robot.stops) for robot in robots), initial=0)
@@ -62,9 +57,7 @@ class FleetReplay:
             number: robot
             for robot, number in zip(robots, table[:, steps.SHAPE].tolist(), strict=True)
         }.values():
-            footprints = [robot.offsets(heading) for heading in MOVES[:4]]
-            sweeps = map(_sweep, footprints) if _WAYS[robot.drive] >> 4 else cells[:1] * 4
-            cells += [*map(np.array, footprints), *sweeps]
+            cells += parts_of(robot)
         ends = np.cumsum(list(map(len, cells)))
         parts = np.array([ends[first : first + 9] for first in range(0, len(ends) - 1, 8)])
         most_claims = 2 * int(np.diff(parts).max(axis=1)[table[:, steps.SHAPE]].sum())
@@ -82,7 +75,7 @@ class FleetReplay:
             np.frombuffer("".join(moves).encode(), np.uint8),
             table,
             parts,
-            np.concatenate(cells),
+            np.ascontiguousarray(np.concatenate(cells)),
             np.array(stops, np.int64).reshape(-1, 3),
             np.reshape(forbidden, -1) if problem.arrows else np.zeros(0, np.uint8),
             np.array(closures, np.int64).reshape(-1, 3),
@@ -95,9 +88,7 @@ class FleetReplay:
         )
 
     def _row_of(self, robot: Robot, first_stop: int, first: int, moves: str) -> tuple[int, ...]:
-        shape = self._shapes.setdefault(
-            (robot.offsets(), _WAYS[robot.drive] >= 16), len(self._shapes)
-        )
+        shape = self._shapes.setdefault((tuple(robot.shape), robot.drive), len(self._shapes))
         pose = *robot.start, MOVES.index(robot.heading)
         return (
             *pose,
@@ -108,7 +99,7 @@ class FleetReplay:
             first,
             len(moves),
             shape,
-            _WAYS[robot.drive],
+            WAYS[robot.drive],
             0,
         )
 
@@ -138,8 +129,7 @@ class FleetReplay:
                 zip(self._problem.robots, self._moves, strict=True)
             )
             if not moves.startswith(robot.committed[:count])
-            for step, promised in enumerate(robot.committed[:count], 1)
-            if promised != (moves[step - 1 : step] or "W")
+            for step in _first_difference(robot.committed[:count], moves)
         )
         return min(broken, default=None)
 

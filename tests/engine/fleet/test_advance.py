@@ -3,7 +3,7 @@ import random
 import pytest
 
 import lockstep
-from lockstep.engine.space import distance_cache
+from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from tests.reference import fleets, shift
 from tests.reference.fleet import Fleet, brute_force, trace
 from tests.reference.replay import BrokenRule
@@ -151,16 +151,14 @@ def test_what_lies_past_the_last_step_forbids_nothing():
         trace(Fleet(doomed), ["WWW"])
 
 
-def test_a_large_map_and_a_ring_that_wraps_still_lead_to_the_stops(monkeypatch):
-    monkeypatch.setattr(distance_cache, "KEPT_BYTES", 1 << 17)
-    distance_cache.distance_cache.cache_clear()
+def test_a_large_map_and_a_cache_that_overflows_still_lead_to_the_stops(monkeypatch):
+    monkeypatch.setattr(BETWEEN_CALLS, "capacity", 1 << 17)
     robots = [robot((0, 2 * col), stops=[(50, 90 - col)], drive="forward") for col in range(12)]
     reply = carried_on(
         fleet(rooms(96), *(each for each in robots if each["stops"][0]["cell"]["col"] % 8 != 7)),
         calls=45,
         time_limit_ms=50,
     )
-    distance_cache.distance_cache.cache_clear()
     assert not any("stops" in each for each in reply["robots"])
 
 
@@ -182,3 +180,30 @@ def test_the_library_advances_with_dependencies():
 )
 def test_a_wrong_call_is_refused_at_its_place(problem, steps, pointer):
     assert refusal(post(problem, steps))["errors"][0]["pointer"] == pointer
+
+
+def test_a_memo_of_version_1_is_followed():
+    """Of the many shortest ways, it keeps to the one that it had."""
+    for moves in ("RDRDRDRD", "DDRRRRDD"):
+        driver = robot((0, 0), stops=[(4, 4)], memo=f"7:{moves}")
+        assert advance(fleet(OPEN, driver))["paths"][0]["moves"] == moves[:5]
+
+
+@pytest.mark.parametrize(
+    ("robots", "words"),
+    [
+        ([robot((0, 0), shape=["x" * 32])] * 489, "the robots have an area of 500,736"),
+        ([robot((0, 0), shape=["x" * 32], committed="W" * 2_000)], "the committed moves have"),
+        ([robot((0, 0), shape=["x" * 32, "x" * n]) for n in range(33)], "the different shapes"),
+        (
+            [
+                robot((0, 0), shape=[f"x{n:09b}".replace("0", ".").replace("1", "x")])
+                for n in range(257)
+            ],
+            "257 different shapes",
+        ),
+    ],
+)
+def test_what_could_not_be_done_in_time_is_refused(robots, words):
+    report = refusal(post(fleet(OPEN, *robots)))
+    assert (report["code"], words in report["detail"]) == ("over_limit", True)

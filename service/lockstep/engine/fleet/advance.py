@@ -1,5 +1,6 @@
 """A fleet's next moves: a window of routes is improved for as long as time lasts, and moved on."""
 
+import hashlib
 import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
@@ -11,15 +12,16 @@ from lockstep.engine.fleet.legs import Legs
 from lockstep.engine.runtime.budget import Budget, LimitReached, Work
 from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.kernels.arrays import I64, U8
-from lockstep.engine.runtime.scheduler import finished, until
+from lockstep.engine.runtime.scheduler import until
 from lockstep.engine.search.windowed import pushing, queues
 from lockstep.engine.search.windowed import window as w
 from lockstep.engine.search.windowed.cheapest import new_search
 from lockstep.engine.search.windowed.lanes import against_lanes
-from lockstep.engine.space.distance_cache import LEG, NO_TABLE, distance_cache
-from lockstep.engine.space.fleet import Fleet
+from lockstep.engine.space.distance_cache import LEG, NO_TABLE
+from lockstep.engine.space.fleet import Fleet, kind_of
 from lockstep.engine.space.grid import Plan
-from lockstep.engine.space.poses import Poses, turns
+from lockstep.engine.space.poses import Poses
+from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.moves import LETTERS, SPELLING
 from lockstep.model.problems import FleetProblem
 
@@ -29,6 +31,7 @@ _MOST_LOST = 9_999
 _NUMBERING = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _TABLES_SHARE = 0.7  # of the time; a robot without a table heads straight for its stop
 _LEAST_SECONDS, _LEAST_PER_ROBOT = 0.005, 15e-6  # with less, a fleet would stand still for ever
+_GRACE, _GRACE_PER_CELL = 0.04, 50e-9  # seconds past the limit, for the first window to be legal
 _REPAIR_ROUNDS = 8  # each tries other tolls; then an exact search takes over
 _FRUITLESS_ROUNDS = 60  # after these, more time is unlikely to find a gain
 _WEIGHT = 32  # of a robot that has lost no step
@@ -44,7 +47,16 @@ class NextMoves(NamedTuple):
 
 class Advancer:
     def __init__(self, problem: FleetProblem, seed: int, budget: Budget) -> None:
+        """Raises OutOfTime if the poses of the robots take too long. Those made so far are kept."""
         self._fleet, self._budget, robots = Fleet(problem, budget), budget, problem.robots
+        self._end = budget.deadline
+        budget.deadline = self._latest = self._end + _GRACE + _GRACE_PER_CELL * problem.walls.size
+        self._closures = self._fleet.closures
+        digest = hashlib.sha256(np.packbits(self._fleet.obstacles).data)
+        digest.update(np.packbits(problem.walls).data)
+        for move, mask in sorted(problem.arrows.items()):
+            digest.update(move.encode() + np.packbits(mask).tobytes())
+        floor = digest.digest(), problem.walls.shape
         self._random = np.random.default_rng(seed)
         self._search, self._chain = (
             new_search(len(robots), seed, budget),
@@ -54,9 +66,13 @@ class Advancer:
         kinds: list[tuple[Hashable, Poses]] = []
         rows, routes, first_stop = [], [], 0
         for robot in robots:
-            kind = tuple(robot.shape), robot.drive, turns(robot) or robot.heading
+            kind = kind_of(robot)
             if numbers.setdefault(kind, len(kinds)) == len(kinds):
-                kinds.append((kind, finished(self._fleet.poses(robot))[0]))
+                key = hashlib.sha256(repr((floor, kind)).encode()).digest()
+                if (poses := BETWEEN_CALLS.get(key)) is None:
+                    poses = budget.run(self._fleet.poses(robot))
+                    BETWEEN_CALLS.put(key, poses, poses.moves.nbytes)
+                kinds.append((key, poses))
             memo, stage = _MEMO.fullmatch(robot.memo), 0
             while robot.stops[stage : stage + 1] and robot.stops[stage] == (robot.start, 0):
                 stage += 1
@@ -100,7 +116,6 @@ class Advancer:
             table,
             _numbered(routes).reshape(-1, w.STEPS),
             np.full((len(rows), 2, LEG), NO_TABLE),
-            distance_cache().ring,
             np.array(stops, np.int64).reshape(-1, 2),
             np.array(
                 [
@@ -122,19 +137,12 @@ class Advancer:
         )
 
     def advance(self, steps: int) -> NextMoves | None:
-        """None if it has not found legal moves. They may exist all the same."""
-        window, budget, end = self._window, self._budget, self._budget.deadline
+        """None if it has not found legal moves. When time runs out, the robots end their routes
+        and stand still, which closures and commitments may yet forbid."""
+        window, budget, end = self._window, self._budget, self._end
         plan, stuck = budget.zeros((len(window.robots), steps), np.uint8), []
-        last_event = max(
-            [
-                *(len(robot.committed) for robot in self._fleet.robots),
-                *(each.last_step for each in self._fleet.problem.closures),
-            ]
-        )
         for done in range(0, steps, _STRIDE):
-            if (
-                done and clock() > end and done >= last_event
-            ):  # all may stand still after the window
+            if done and clock() > end:
                 plan[:, done : done + w.STEPS] = window.moves[:, : steps - done]
                 window.moves[:] = 0
                 break
@@ -147,8 +155,10 @@ class Advancer:
                 budget.run(until(lambda: clock() > soon, self._legs.make(lacking)))  # noqa: B023
             stuck = self._legs.drop_unreachable()
             self._weigh()
+            soft, budget.deadline = budget.deadline, max(self._latest, budget.deadline)
             if not (self._begin(done) or self._begin(done, afresh=True)):
                 return None
+            budget.deadline = soft
             queues.inherit(window, np.zeros((len(window.robots), 2), np.int64))
             with suppress(LimitReached):
                 budget.run(self._improve(seconds))
@@ -171,7 +181,7 @@ class Advancer:
         table[:, w.WEIGHT] = table[:, w.THRUST] = _WEIGHT * (1 + waited**2)
 
     def _begin(self, done: int, afresh: bool = False) -> bool:
-        """Make the routes legal, whatever time that takes. Returns whether they are."""
+        """Make the routes legal. Returns whether they are."""
         window, fleet = self._window, self._fleet
         window.moves[:] *= not afresh
         promises = {
@@ -185,11 +195,9 @@ class Advancer:
                 promise,
             )
         window.slots[:], window.holders[0], window.used[0] = 0, w.NOBODY, 1
-        closures = [
-            (fleet.cell_of(cell), max(first - done, 1), min(last - done, w.STEPS))
-            for cell, first, last in fleet.problem.closures
-        ]
-        w.close(window, np.array(closures, np.int64).reshape(-1, 3))
+        cells, firsts, lasts = (self._closures - (0, done, done)).T
+        closures = np.column_stack([cells, firsts.clip(min=1), lasts.clip(max=w.STEPS)])
+        w.close(window, closures[closures[:, 1] <= closures[:, 2]])
         pushing.adopt(window, self._chain)
         if any(
             not np.array_equal(window.moves[number, : len(promise)], promise)
@@ -197,7 +205,7 @@ class Advancer:
         ):
             return False
         for _ in range(_REPAIR_ROUNDS):
-            finished(self._round(self._chain.waiting.nonzero()[0], 0))
+            self._budget.run(self._round(self._chain.waiting.nonzero()[0], 0))
         return not self._chain.waiting.any()
 
     def _improve(self, seconds: float) -> Work[None]:

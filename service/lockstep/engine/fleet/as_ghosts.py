@@ -7,7 +7,7 @@ from lockstep.model.problems import Agent, FleetProblem, GhostProblem
 def is_plain(problem: FleetProblem) -> bool:
     """Whether only zones keep it from being a ghost problem."""
     return (problem.following and not problem.arrows and not problem.closures) and all(
-        (robot.drive, len(robot.offsets()), robot.goal_heading or robot.heading)
+        (robot.drive, len(robot.footprint()), robot.goal_heading or robot.heading)
         == ("slide", 1, robot.heading)
         and robot.has_goal
         and not (robot.stops or robot.committed)

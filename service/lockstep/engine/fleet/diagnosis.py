@@ -8,25 +8,27 @@ from lockstep.engine.search.prioritized.fleet_router import FleetRouter
 from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
 from lockstep.engine.space.poses import turns
-from lockstep.model.cells import Cell
 from lockstep.model.moves import HEADINGS
 from lockstep.model.problems import FleetProblem
-from lockstep.model.robots import Robot
 from lockstep.model.solutions import Unsolvable
 
+_ROW_BY_ROW = 1 << 30, 1  # numbers the cells, those off the map too
 
-def check_goals(problem: FleetProblem) -> None:
+
+def check_goals(problem: FleetProblem) -> Work[None]:
     """Raise Unsolvable if two robots would overlap on their goals, however they faced."""
-    owners: dict[Cell, int] = {}
+    owners: dict[int, int] = {}
     for number, robot in enumerate(problem.robots):
-        if robot.goal:
-            headings = (robot.goal_heading or HEADINGS) if turns(robot) else robot.heading
-            for down, right in set.intersection(*(set(robot.offsets(each)) for each in headings)):
-                other = owners.setdefault(
-                    Cell(robot.goal.row + down, robot.goal.col + right), number
-                )
-                if other != number:
-                    raise Unsolvable("sipp", "blocked", [other, number], "room")
+        if not robot.goal:
+            continue
+        headings = (robot.goal_heading or HEADINGS) if turns(robot) else robot.heading
+        places = [
+            ((robot.footprint(each) + robot.goal) @ _ROW_BY_ROW).tolist() for each in headings
+        ]
+        for place in set(places[0]).intersection(*places):
+            if (other := owners.setdefault(place, number)) != number:
+                raise Unsolvable("sipp", "blocked", [other, number], "room")
+        yield 1_000 + 50 * len(places[0])
 
 
 def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unsolvable]:
@@ -36,11 +38,11 @@ def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unso
     while low < high:
         middle = (low + high) // 2
         robots = list(problem.robots)
-        robots[number] = _only_stops(robot, middle + 1)
+        robots[number] = robot.with_only_stops(middle + 1)
         _, route = yield from _lone_route(replace(problem, robots=tuple(robots)), number, budget)
         low, high = (low, middle) if route is None else (middle + 1, high)
     stop = low if low < len(robot.stops) else None
-    alone = replace(problem, robots=(robot if stop is None else _only_stops(robot, stop + 1),))
+    alone = replace(problem, robots=(robot if stop is None else robot.with_only_stops(stop + 1),))
     router, route = yield from _lone_route(alone, 0, budget)
     if route is None:
         return Unsolvable("sipp", "unreachable", [number], "errand", stop)
@@ -58,10 +60,6 @@ def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unso
         n for n, each in enumerate(problem.robots) if each.committed and n != number
     ]
     return Unsolvable("sipp", "blocked", [number, *others], "errand", stop)
-
-
-def _only_stops(robot: Robot, count: int) -> Robot:
-    return replace(robot, stops=robot.stops[:count], goal=None, goal_zone=None, goal_heading=None)
 
 
 def _lone_route(

@@ -10,8 +10,9 @@ from lockstep.engine.runtime.budget import Work
 from lockstep.engine.search.windowed import window as w
 from lockstep.engine.space import distance_cache as tables
 from lockstep.engine.space.fleet import Fleet, poses_on
-from lockstep.engine.space.pose_distances import FAR, NOWHERE, flood, new_queue
+from lockstep.engine.space.pose_distances import FAR, NOWHERE, flood
 from lockstep.engine.space.poses import Poses
+from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.cells import Cell
 from lockstep.model.robots import Robot
 
@@ -23,20 +24,10 @@ _DETOUR = 12  # steps that a robot may fall back before its table is no longer e
 
 class Legs:
     def __init__(self, fleet: Fleet, window: w.Window, kinds: list[tuple[Hashable, Poses]]) -> None:
-        self._fleet, self._window, self._cache = fleet, window, tables.distance_cache()
-        digest = hashlib.sha256(np.packbits(fleet.obstacles).data)
-        for move, mask in sorted(fleet.problem.arrows.items()):
-            digest.update(move.encode() + np.packbits(mask).tobytes())
-        self._kinds = [
-            (
-                hashlib.sha256(
-                    digest.digest() + repr((fleet.cols, fleet.cells, kind)).encode()
-                ).digest(),
-                poses,
-            )
-            for kind, poses in kinds
-        ]
-        self._queue = new_queue(fleet.cells, fleet.budget, int(np.count_nonzero(window.against)))
+        self._fleet, self._window = fleet, window
+        self._held: list[tables.Packed] = []
+        """The tables that the window's legs point into."""
+        self._kinds = kinds
         self._is_whole = fleet.cells <= _WHOLE_CELLS
         self._lefts = np.zeros((len(fleet.robots), 2), np.int64)
         self._zones = {
@@ -55,20 +46,21 @@ class Legs:
             if stage < len(robot.stops)
             else (robot.goal, self._zones.get(robot.goal_zone or ""), robot.goal_heading)
         )
-        return self._kinds[kind][0], aim, self._is_whole or hash(robot.id)
+        return self._kinds[kind][0], aim, self._is_whole or robot.id
 
     def look_up(self) -> list[list[int]]:
         """Use what is kept. Returns each robot, leg and origin that lacks a table, by delay."""
         table, cols, legs, origins = self._window.robots, self._fleet.cols, [], []
+        self._held = []
         for number, (robot, (pose, stage, *_, kind)) in enumerate(
             zip(self._fleet.robots, table[:, : w.KIND + 1].tolist(), strict=True)
         ):
             origin, count = divmod(pose >> self._kinds[kind][1].shift, cols), 0
             for each in range(stage, min(stage + 2, len(robot.stops) + robot.has_goal)):
                 aim = self._aims(robot, each)[0][0]
-                legs.append(
-                    self._cache.legs.get(self._key(robot, kind, each)) or tables.by_manhattan(*aim)
-                )
+                if packed := BETWEEN_CALLS.get(self._key(robot, kind, each)):
+                    self._held.append(packed)
+                legs.append(packed.leg if packed else tables.by_manhattan(*aim))
                 origins.append((number, count, *origin))
                 is_far, origin, count = (
                     abs(aim[0] - origin[0]) + abs(aim[1] - origin[1]) > w.STEPS,
@@ -93,7 +85,7 @@ class Legs:
         )
         is_sound = is_inside & (self._lefts[numbers, counts] <= found[:, tables.TRUSTED])
         (lacking,) = (~is_sound).nonzero()
-        self._window.legs[numbers[lacking], counts[lacking], tables.OFFSET] = tables.NO_TABLE
+        self._window.legs[numbers[lacking], counts[lacking], tables.ADDRESS] = tables.NO_TABLE
         return wanted[lacking[np.argsort(-table[numbers[lacking], w.LOST], kind="stable")]].tolist()
 
     def _box(self, top: Any, left: Any, bottom: Any, right: Any, margin: int) -> tuple[Any, ...]:
@@ -107,21 +99,24 @@ class Legs:
 
     def make(self, lacking: list[list[int]]) -> Work[None]:
         fleet, window = self._fleet, self._window
+        room = fleet.budget.spare_bytes // 2
         for number, count, row, col in lacking:
+            if room < 0:
+                return
             robot, (stage, kind) = (
                 fleet.robots[number],
                 window.robots[number, [w.STAGE, w.KIND]].tolist(),
             )
             key, poses = self._key(robot, kind, stage + count), self._kinds[kind][1]
-            leg = self._cache.legs.get(key) if self._is_whole else None
-            if leg is None:
+            packed = BETWEEN_CALLS.get(key) if self._is_whole else None
+            if packed is None:
                 (cells, heading), origin = self._aims(robot, stage + count), row * fleet.cols + col
                 seeds = poses_on(robot, poses, list(map(fleet.cell_of, cells)), heading)
                 table = fleet.budget.recycled(poses.moves.shape, np.int32)
                 yield from flood(
                     poses,
                     table,
-                    self._queue,
+                    fleet.budget,
                     seeds,
                     np.zeros_like(seeds),
                     NOWHERE if self._is_whole else origin,
@@ -144,8 +139,11 @@ class Legs:
                         int(table[origin << poses.shift : origin + 1 << poses.shift].min())
                         + _DETOUR
                     )
-                leg = self._cache.keep(key, poses, table, box, cells[0], trusted)
-            window.legs[number, count] = leg
+                packed = tables.pack(poses, table, box, cells[0], trusted)
+                room -= packed.extras.nbytes
+                BETWEEN_CALLS.put(key, packed, packed.extras.nbytes)
+            self._held.append(packed)
+            window.legs[number, count] = packed.leg
 
     def drop_unreachable(self) -> list[int]:
         """Forget the legs that cannot be done. Returns the robots that cannot do their first."""

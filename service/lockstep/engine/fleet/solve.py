@@ -67,7 +67,7 @@ def _least_steps(robot: Robot) -> int:
 
 
 def _search(problem: FleetProblem, request: Request, best: Incumbent, budget: Budget) -> Work[None]:
-    check_goals(problem)
+    yield from check_goals(problem)
     fleet, robots = Fleet(problem, budget), len(problem.robots)
     router, conflicts = FleetRouter(fleet, best.objective), new_conflict_log()
     yield from router.commit()

@@ -1,29 +1,30 @@
-"""Distances to stops, kept between calls in a ring of bytes that the newest overwrite.
+"""Distances to a stop, packed to be kept between calls.
 
 A table holds what each pose needs beyond its Manhattan distance, which mostly fits a byte. On a
-large map it covers only a box round the way there. No move's legality depends on what is kept.
+large map it covers only a box round the way there. No move's legality depends on it.
 """
 
-import threading
-from collections import deque
-from collections.abc import Hashable
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import inline, kernel
+from lockstep.engine.runtime.kernels.addresses import address_of, array_at
 from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, signed
 from lockstep.engine.space.pose_distances import FAR
 from lockstep.engine.space.poses import Poses
 
-KEPT_BYTES = 192 << 20
-_ENTRY_BYTES = 4096  # left unused after each table, which bounds how many entries Python holds
-OFFSET, TOP, LEFT, BOTTOM, RIGHT, AIM_ROW, AIM_COL, TRUSTED, _BASE, _BYTES, LEG = range(11)
-"""A leg describes a table: its place in the ring, its box, its aim, and how far it is exact."""
-NO_TABLE = -1
+ADDRESS, TOP, LEFT, BOTTOM, RIGHT, AIM_ROW, AIM_COL, TRUSTED, _BASE, _BYTES, LEG = range(11)
+"""A leg describes a table: its address, its box, its aim, and how far it is exact."""
+NO_TABLE = 0
 
 Leg = tuple[int, ...]
+
+
+class Packed(NamedTuple):
+    leg: Leg
+    extras: U8
+    """Whoever uses the leg must hold these."""
 
 
 def by_manhattan(row: int, col: int) -> Leg:
@@ -31,16 +32,17 @@ def by_manhattan(row: int, col: int) -> Leg:
 
 
 @inline
-def steps_left(ring: U8, leg: I64, poses: Poses, pose: int) -> int:
+def steps_left(leg: I64, poses: Poses, pose: int) -> int:
     row, col = divmod(pose >> poses.shift, poses.cols)
     manhattan = abs(row - leg[AIM_ROW]) + abs(col - leg[AIM_COL])
-    if leg[OFFSET] == NO_TABLE:
+    if leg[ADDRESS] == NO_TABLE:
         return manhattan
     row, col = min(max(row, leg[TOP]), leg[BOTTOM] - 1), min(max(col, leg[LEFT]), leg[RIGHT] - 1)
     place = (row - leg[TOP]) * (leg[RIGHT] - leg[LEFT]) + col - leg[LEFT] << poses.shift | pose & (
         1 << poses.shift
     ) - 1
-    first = leg[OFFSET] + place * leg[_BYTES]
+    size = (leg[BOTTOM] - leg[TOP]) * (leg[RIGHT] - leg[LEFT]) * leg[_BYTES] << poses.shift
+    ring, first = array_at(leg[ADDRESS], size, poses.moves), place * leg[_BYTES]
     extra = signed(ring[first]) | (signed(ring[first + 1]) << 8 if leg[_BYTES] == 2 else 0)
     return FAR if extra == 0 else max(0, manhattan + leg[_BASE] + extra)
 
@@ -65,48 +67,15 @@ def _extras(poses: Poses, table: I32, leg: I64, extras: I32) -> tuple[int, int]:
     return least, most
 
 
-class DistanceCache:
-    def __init__(self) -> None:
-        self.ring: U8 = Budget(0, 2 * KEPT_BYTES).zeros(
-            KEPT_BYTES, np.uint8
-        )  # pages are taken as it fills
-        self.legs: dict[Hashable, Leg] = {}
-        self._ages: deque[tuple[int, Hashable, Leg]] = deque()
-        self._written = 0
-        self._lock = threading.Lock()
-
-    def keep(
-        self,
-        key: Hashable,
-        poses: Poses,
-        table: I32,
-        box: tuple[int, ...],
-        aim: tuple[int, int],
-        trusted: int,
-    ) -> Leg:
-        """`box` is the top, left, bottom and right of what to keep, which must be a small part."""
-        leg = np.array([0, *box, *aim, trusted, 0, 0])
-        extras = np.empty((box[2] - box[0]) * (box[3] - box[1]) << poses.shift, np.int32)
-        least, most = _extras(poses, table, leg, extras)
-        packed = np.clip(extras - (least - 1), 0, 0xFFFF).astype(
-            "<u1" if most - least < 0xFF else "<u2"
-        )
-        with self._lock:
-            if self._written % KEPT_BYTES + packed.nbytes > KEPT_BYTES:
-                self._written += -self._written % KEPT_BYTES
-            start, self._written = self._written, self._written + packed.nbytes + _ENTRY_BYTES
-            while self._ages and self._ages[0][0] < self._written - KEPT_BYTES:
-                _, old_key, old_leg = self._ages.popleft()
-                if self.legs.get(old_key) is old_leg:
-                    del self.legs[old_key]
-            leg[[OFFSET, _BASE, _BYTES]] = start % KEPT_BYTES, least - 1, packed.itemsize
-            self.ring[leg[OFFSET] : leg[OFFSET] + packed.nbytes] = packed.view(np.uint8)
-            kept = self.legs[key] = tuple(leg.tolist())
-            self._ages.append((start, key, kept))
-        return kept
-
-
-@cache
-def distance_cache() -> DistanceCache:
-    """The one that all calls of this process share."""
-    return DistanceCache()
+def pack(
+    poses: Poses, table: I32, box: tuple[int, ...], aim: tuple[int, int], trusted: int
+) -> Packed:
+    """`box` is the top, left, bottom and right of what to keep, which must be a small part."""
+    leg = np.array([0, *box, *aim, trusted, 0, 0])
+    extras = np.empty((box[2] - box[0]) * (box[3] - box[1]) << poses.shift, np.int32)
+    least, most = _extras(poses, table, leg, extras)
+    packed = np.clip(extras - (least - 1), 0, 0xFFFF).astype(
+        "<u1" if most - least < 0xFF else "<u2"
+    )
+    leg[[ADDRESS, _BASE, _BYTES]] = address_of(packed), least - 1, packed.itemsize
+    return Packed(tuple(leg.tolist()), packed.view(np.uint8))

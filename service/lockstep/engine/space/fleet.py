@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels import inline
 from lockstep.engine.runtime.kernels.arrays import I64, I32Table, I64Table
-from lockstep.engine.space.pose_distances import NOWHERE, flood, new_queue
+from lockstep.engine.space.pose_distances import NOWHERE, flood
 from lockstep.engine.space.poses import Poses, poses_of, turns
 from lockstep.model.cells import Cell
 from lockstep.model.moves import HEADINGS, WAIT
@@ -41,16 +42,20 @@ def serve(stops: I64Table, cell: int, stage: int, dwelt: int, waits: bool) -> tu
     return stage, dwelt
 
 
+def kind_of(robot: Robot) -> Hashable:
+    """Equal for robots that have the same poses."""
+    return tuple(robot.shape), robot.drive, None if turns(robot) else robot.heading
+
+
 class Fleet:
     def __init__(self, problem: FleetProblem, budget: Budget) -> None:
         self.problem, self.robots, self.budget = problem, problem.robots, budget
         self.cols, self.cells = problem.walls.shape[1], problem.walls.size
-        self.queue = new_queue(self.cells, budget)
         self.obstacles = problem.walls
         if fixed := [robot for robot in self.robots if robot.drive == "fixed"]:
             self.obstacles = problem.walls.copy()
             for robot in fixed:
-                self.obstacles[tuple(np.add(robot.offsets(robot.heading), robot.start).T)] = True
+                self.obstacles[tuple((robot.footprint(robot.heading) + robot.start).T)] = True
         self._kinds: OrderedDict[Hashable, Poses] = OrderedDict()
         self._errands: OrderedDict[tuple[int, int], Errand] = OrderedDict()
         self._room = int(_KEPT_SHARE * budget.spare_bytes)
@@ -59,6 +64,13 @@ class Fleet:
         if self.is_hasty:
             self._room = min(self._room, _FEW_BYTES)
         self._most_kinds = 1 + int(_KEPT_KINDS_SHARE * budget.spare_bytes) // (4 * self.cells)
+
+    @cached_property
+    def closures(self) -> I64Table:
+        """A row each: the cell, and its first and last closed step."""
+        closures = self.problem.closures
+        rows = [(row * self.cols + col, first, last) for (row, col), first, last in closures]
+        return np.array(rows, np.int64).reshape(-1, 3)
 
     def cell_of(self, cell: Cell) -> int:
         return cell.row * self.cols + cell.col
@@ -76,10 +88,10 @@ class Fleet:
 
     def poses(self, robot: Robot) -> Work[Poses]:
         """A robot that is fixed is a wall to the others."""
-        kind = robot.offsets("U" if turns(robot) else robot.heading), robot.drive
+        kind = kind_of(robot)
         if kind not in self._kinds:
             walls = self.problem.walls if robot.drive == "fixed" else self.obstacles
-            if len(self._kinds) == self._most_kinds:
+            while len(self._kinds) >= self._most_kinds:
                 self._kinds.popitem(last=False)
             self._kinds[kind] = yield from poses_of(robot, walls, self.problem.arrows, self.budget)
         self._kinds.move_to_end(kind)
@@ -111,7 +123,7 @@ class Fleet:
             yield from flood(
                 poses,
                 left[-1],
-                self.queue,
+                self.budget,
                 ends,
                 np.zeros_like(ends),
                 origins[-1] if goals else NOWHERE,
@@ -125,7 +137,7 @@ class Fleet:
             yield from flood(
                 poses,
                 left[stage],
-                self.queue,
+                self.budget,
                 seeds,
                 onward + stops[stage, DWELL],
                 origins[stage],

@@ -56,7 +56,7 @@ def _spread(
     moves, depth, ellipse = poses.moves, 0, state[_ELLIPSE]
     wanted_row, wanted_col = divmod(wanted, poses.cols)
     for _ in range(SLICE):
-        again, pose = divmod(signed(queue[unsigned(head)]), _AGAIN)
+        again, pose = divmod(signed(queue[unsigned(head)]) if head < tail else 0, _AGAIN)
         depth = table[unsigned(pose)] + again if head < tail else FAR
         if seed < len(seeds) and values[seed] <= depth:
             pose, depth, seed, again = seeds[seed], values[seed], seed + 1, 0
@@ -93,7 +93,7 @@ def _spread(
 def flood(
     poses: Poses,
     table: I32,
-    queue: U32,
+    budget: Budget,
     seeds: I64,
     values: I64,
     wanted: int = NOWHERE,
@@ -107,6 +107,8 @@ def flood(
     to keep near the straight way there. What either leaves out gets a lower bound.
     Per cell, `dear` has a bit for each move into it that counts twice, in a flood backwards.
     """
+    # Its own queue, since other floods run while it pauses. A dear pose is queued twice more.
+    queue = budget.recycled((len(table) * (3 if len(dear) else 1) + 1,), np.uint32)
     order = np.argsort(values, kind="stable")
     task = (
         poses,
@@ -138,7 +140,7 @@ def flood(
     elif state[_LIMIT] < FAR:
         _bound_outside(poses, table, wanted, cells[0], values.min(), min(ellipse, depth))
     else:  # the way is longer than it looks
-        yield from flood(poses, table, queue, seeds, values, wanted, dear=dear)
+        yield from flood(poses, table, budget, seeds, values, wanted, dear=dear)
 
 
 @kernel
@@ -159,8 +161,3 @@ def _bound_outside(
             most, least = most_in_row - abs(col - wanted_col), least_in_row + abs(col - seed_col)
             bound = np.int32(max(most, least, 1))
             line[pose] = line[pose] if line[pose] <= np.int32(most) else bound
-
-
-def new_queue(cells: int, budget: Budget, dear_cells: int = 0) -> U32:
-    """A dear pose is queued again each time it comes up: once as a seed, and once when reached."""
-    return budget.zeros(4 * (cells + 2 * dear_cells) + 1, np.uint32)

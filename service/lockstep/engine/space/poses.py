@@ -3,13 +3,14 @@
 A pose is cell × 4 + heading for a robot that turns, and the cell alone for one that does not.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.kernels import inline
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, I64Table, signed
+from lockstep.engine.runtime.kernels import inline, kernel
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, I64Table, U8Table, signed
 from lockstep.engine.space.footprints import overlaps
 from lockstep.engine.space.grid import Grid, offset
 from lockstep.model.cells import Mask
@@ -72,14 +73,29 @@ def footprint(poses: Poses, pose: int) -> Cells:
     )
 
 
-def _swept(cells: I64Table) -> I64Table:
-    """The cells whose centres come within one cell's width of a clockwise arc of these."""
-    radii = np.hypot(*cells.T)
-    reach = int(radii.max()) + 1
-    around = np.argwhere(np.ones((2 * reach + 1,) * 2)) - reach
-    is_near = abs(np.hypot(*around.T)[:, None] - radii) < 1 - 1e-9
-    is_between = (around @ cells.T >= 0) & (around @ (cells[:, ::-1] * (1, -1)).T >= 0)
-    return around[(is_near & is_between).any(axis=1)]
+@kernel
+def _mark_swept(cells: I64Table, ring_firsts: I64, swept: U8Table) -> None:
+    """`cells` are in rings round the pivot, and `ring_firsts` says where each ring begins."""
+    reach = len(swept) // 2
+    for down in range(-reach, reach + 1):
+        for right in range(-reach, reach + 1):
+            radius = math.sqrt(down**2 + right**2)
+            first = ring_firsts[max(int(radius) - 1, 0)]
+            for index in range(first, ring_firsts[int(radius) + 2]):
+                row, col = cells[index, 0], cells[index, 1]
+                is_between = down * row + right * col >= 0 and down * col - right * row >= 0
+                if is_between and abs(math.sqrt(row**2 + col**2) - radius) < 1 - 1e-9:
+                    swept[reach + down, reach + right] = 1
+                    break
+
+
+def _sweeps(cells: I64Table) -> list[I64Table]:
+    """For each heading, the cells whose centres come within one cell's width of a clockwise arc."""
+    rings = np.hypot(*cells.T).astype(np.int64)
+    order, reach = rings.argsort(), int(rings.max()) + 1
+    swept = np.zeros((2 * reach + 1, 2 * reach + 1), np.uint8)
+    _mark_swept(cells[order], np.searchsorted(rings[order], np.arange(2 * reach + 3)), swept)
+    return [np.argwhere(np.rot90(swept, -turn)) - reach for turn in range(4)]
 
 
 def _fits(walls: Mask, cells: I64Table, budget: Budget) -> Work[Mask]:
@@ -106,8 +122,8 @@ def _may_step(fits: Mask, forbidden: Mask | None, letter: str) -> Mask:
 
 def poses_of(robot: Robot, walls: Mask, arrows: dict[str, Mask], budget: Budget) -> Work[Poses]:
     headings = HEADINGS if turns(robot) else robot.heading
-    covered = [np.array(robot.offsets(heading)) for heading in headings]
-    swept = list(map(_swept, covered)) if turns(robot) else []
+    covered = [robot.footprint(heading) for heading in headings]
+    swept = _sweeps(covered[0]) if turns(robot) else []
     drive, moves = 0, budget.zeros((*walls.shape, len(headings)), np.uint8)
     for index, heading in enumerate(headings):
         fits = yield from _fits(walls, covered[index], budget)

@@ -136,7 +136,7 @@ def _steps_to(fleet: Fleet, number: int, cells: I64) -> Work[I64]:
         base = max(0, int(errand.left[0, start]) - int(onward[onward < FAR].max()))
     table = fleet.budget.zeros(len(poses.moves), np.int32)
     yield from flood(
-        poses, table, fleet.queue, origins, np.full_like(origins, base), backwards=False
+        poses, table, fleet.budget, origins, np.full_like(origins, base), backwards=False
     )
     ends, steps = (
         poses_on(robot, poses, cells.tolist(), robot.goal_heading),

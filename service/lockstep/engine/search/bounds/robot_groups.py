@@ -19,7 +19,7 @@ def bound_by_groups(
 ) -> Work[None]:
     """Go on for as long as the caller lets it. Raises Unsolvable if some group has no plan."""
     efforts: dict[Group, int] = {}
-    extras: dict[Group, int] = {}
+    bounds: dict[Group, int] = {}
     while True:
         yield SLICE
         groups = [group for group in tangled_groups(conflicts) if efforts.get(group) != 0]
@@ -38,7 +38,9 @@ def bound_by_groups(
                 )
             ) is None:
                 efforts[group] = 4 * effort
-        extras[group] = own.bound - sum(alone[number] for number in group)
+        bounds[group] = max(own.bound, bounds.get(group, 0))
+        # `alone` is filled in while this runs, so all that is read of it is read at one moment.
+        extras = {each: bound - sum(alone[n] for n in each) for each, bound in bounds.items()}
         best.prove(
             own.bound if best.objective == "makespan" else sum(alone) + sum(_disjoint(extras))
         )

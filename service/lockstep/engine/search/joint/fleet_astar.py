@@ -193,8 +193,9 @@ def _keep(crew: Crew, search: _Search) -> None:
 def _advance(crew: Crew, search: _Search) -> tuple[bool, int]:
     """Search for a slice. Returns whether the current state ends a plan, and states expanded."""
     states, current, queue, robots = search.states, search.current, search.queue, len(crew.robots)
-    expanded = 0
-    for _ in range(SLICE // 8):
+    expanded, ticks_each = 0, 8 + len(crew.offsets) // (16 * robots)
+    ticks_each += len(crew.closures) // 8
+    for _ in range(1 + SLICE // ticks_each):
         here, robot = states.places[current[_STATE]], current[_LEVEL]
         if (
             is_full(states)

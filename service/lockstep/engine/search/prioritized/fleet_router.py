@@ -90,6 +90,7 @@ class FleetRouter:
             made, pose, stage, dwelt, _ = claims.walk(
                 poses, fleet.stops_of(robot), fleet.start_of(robot), moves
             )
+            yield _CALL_TICKS + len(moves)
             if made < len(moves):
                 raise Unsolvable("sipp", "blocked", [number], "committed")
             self._outsets.append(_Outset(pose, stage, dwelt, moves))

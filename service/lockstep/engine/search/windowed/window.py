@@ -37,7 +37,6 @@ class Window(NamedTuple):
     """(robots, STEPS). The first COMMITTED are given."""
     legs: I64Cube
     """(robots, 2, LEG): the distances to its next stop or goal, and to the one after."""
-    ring: U8
     stops: I64Table
     kinds: I64Table
     legal: U8
@@ -79,11 +78,7 @@ def needs(window: Window, poses: Poses, robot: int, pose: int, stage: int, dwelt
     if leg >= own[LEGS]:
         return 0
     dwell = window.stops[own[FIRST_STOP] + stage, DWELL] - dwelt if stage < own[STOPS] else 0
-    return (
-        steps_left(window.ring, window.legs[robot, leg], poses, pose)
-        + dwell
-        + own[ONWARD] * (leg == 0)
-    )
+    return steps_left(window.legs[robot, leg], poses, pose) + dwell + own[ONWARD] * (leg == 0)
 
 
 @inline
@@ -166,7 +161,7 @@ def measure(window: Window, lefts: I64Table) -> None:
     for robot in range(len(window.robots)):
         own, poses = window.robots[robot], poses_in(window, robot)
         lefts[robot, 0], own[ONWARD] = (
-            steps_left(window.ring, window.legs[robot, 0], poses, own[POSE]),
+            steps_left(window.legs[robot, 0], poses, own[POSE]),
             0,
         )
         if own[LEGS] == 2:
@@ -176,7 +171,7 @@ def measure(window: Window, lefts: I64Table) -> None:
                 window.stops[stop, 0] << poses.shift, window.stops[stop, 0] + 1 << poses.shift
             ):
                 lefts[robot, 1] = min(
-                    lefts[robot, 1], steps_left(window.ring, window.legs[robot, 1], poses, pose)
+                    lefts[robot, 1], steps_left(window.legs[robot, 1], poses, pose)
                 )
             own[ONWARD] = lefts[robot, 1] + (
                 window.stops[stop + 1, DWELL] if own[STAGE] + 1 < own[STOPS] else 0

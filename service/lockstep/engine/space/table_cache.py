@@ -1,0 +1,41 @@
+"""Tables that outlive a call, so that the next call need not make them again.
+
+A table is never written once it is here. The cache only lets go of the least recently used, so one
+that a call still holds stays whole, whatever other calls and threads add.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Any
+
+_ENTRY_BYTES = 1_000  # Python's share of each
+
+
+class TableCache:
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        """The table, or None."""
+        with self._lock:
+            if (entry := self._entries.get(key)) is None:
+                return None
+            self._entries.move_to_end(key)
+            return entry[0]
+
+    def put(self, key: Hashable, table: object, size: int) -> None:
+        """The newest table is kept however large it is."""
+        with self._lock:
+            self._size -= self._entries.pop(key, (None, 0))[1]
+            self._entries[key] = table, size + _ENTRY_BYTES
+            self._size += size + _ENTRY_BYTES
+            while self._size > self.capacity and len(self._entries) > 1:
+                self._size -= self._entries.popitem(last=False)[1][1]
+
+
+BETWEEN_CALLS = TableCache(192 << 20)
+"""The one that all calls of this process share."""
