@@ -15,7 +15,9 @@ THREADS = 80
 CONNECTIONS = 4096
 _OTHER_FILES = 128  # the cache's, the pages' and gunicorn's own
 _WORKER_MB = 160
-_KEPT_MB = BETWEEN_CALLS.capacity // MEGABYTE * 9 // 8  # the distances that `advance` keeps, and their index
+_KEPT_MB = (
+    BETWEEN_CALLS.capacity // MEGABYTE * 9 // 8
+)  # the distances that `advance` keeps, and their index
 _THREAD_MB = 8  # a small body, parsed, and the memory that a solve gets without a slot
 _PARSED_PER_BYTE = 20  # the densest JSON, as Python objects
 
