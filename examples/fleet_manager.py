@@ -15,7 +15,7 @@ from lockstep_client import (
 )
 
 url, key = sys.argv[1:]
-api, dice = SolvingApi(ApiClient(Configuration(host=url, access_token=key))), random.Random(1)
+api, rng = SolvingApi(ApiClient(Configuration(host=url, access_token=key))), random.Random(1)
 
 GRID = ["." * 16, *["." * 16, "..#####..#####..", "." * 16] * 3, "." * 16]
 SHELVES = [Cell(row=row, col=col) for row in (3, 6, 9) for col in (3, 5, 10, 12)]
@@ -23,14 +23,14 @@ STATIONS = [Cell(row=0, col=4), Cell(row=0, col=11)]
 
 
 def pick_order():
-    return [Stop(cell=dice.choice(SHELVES), dwell=1), Stop(cell=dice.choice(STATIONS), dwell=2)]
+    return [Stop(cell=rng.choice(SHELVES), dwell=1), Stop(cell=rng.choice(STATIONS), dwell=2)]
 
 
 def drive(paths):
     """Stands in for the floor: any robot may run late, and none moves before those it waits for."""
     done = {path.id: 0 for path in paths}
     while unfinished := [path for path in paths if done[path.id] < len(path.moves)]:
-        path = dice.choice(unfinished)
+        path = rng.choice(unfinished)
         waits = [each for each in path.dependencies if each.move == done[path.id] + 1]
         if all(done[each.robot] >= each.robot_move for each in waits):
             done[path.id] += 1  # a real manager sends the move here, and counts it once it is made

@@ -34,7 +34,7 @@ def test_it_agrees_with_brute_force_on_one_robot():
         (
             "solve_fleet",
             fleet(["..."], robot((0, 0), stops=[(0, 2)])),
-            Unsolvable("sipp", "unreachable", [0], "errand", 0),
+            Unsolvable("sipp", "unreachable", [0], "task", 0),
         ),
     ],
 )

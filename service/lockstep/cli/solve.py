@@ -47,7 +47,7 @@ from lockstep.settings import Settings
     help="Stop at a cost of (1 + G) × the bound.",
 )
 @click.option(
-    "--seed", type=click.IntRange(0, MAX_SEED), metavar="N", help="For the dice. Default: 0."
+    "--seed", type=click.IntRange(0, MAX_SEED), metavar="N", help="For random choices. Default: 0."
 )
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row of figures for each run.")

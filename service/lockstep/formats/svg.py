@@ -144,10 +144,12 @@ class _Motion:
 
     def trail(self, mover: int, start: Cell, pixels: float) -> str:
         points = " ".join(place for _, place in self._corners(mover, start))
-        lanes = min(len(self._moves), 5)
-        lane = round(0.11 * (mover % lanes - (lanes - 1) / 2), 3)  # so that shared ways stay apart
+        tracks = min(len(self._moves), 5)
+        aside = round(
+            0.11 * (mover % tracks - (tracks - 1) / 2), 3
+        )  # so that shared ways stay apart
         return (
-            f'<polyline transform="translate({lane},{lane})" points="{points}" fill="none"'
+            f'<polyline transform="translate({aside},{aside})" points="{points}" fill="none"'
             f' stroke="{_colour(mover)}" opacity=".45"'
             f' stroke-width="{max(0.06, 1.5 / pixels):.2f}" stroke-linejoin="round"/>'
         )

@@ -9,17 +9,15 @@ from charset_normalizer import from_bytes
 
 from lockstep.errors import InvalidFile
 
-# Latin-1 takes any bytes, and a map looks like noise, so no reading is refused as too chaotic.
-# Any noise reads well as UTF-16, but a map that is truly in it has zero bytes.
-_NARROW, _WIDE = ["utf_8", "cp1252", "latin_1"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# A map looks like noise, so no reading is refused as too chaotic, and only the usual ones compete.
+_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BLANKS = re.compile(r"[ \t\n]*")
 _OPENING_FENCE = re.compile(r"\s*+```.*+(?=\n)")
 _NO_BREAK_SPACES = "\u00a0\u2007\u202f"
 
 
 def decode(data: bytes) -> str:
-    encodings = _NARROW + _WIDE * (0 in data)
-    return str(from_bytes(data, cp_isolation=encodings, threshold=100).best())
+    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best())
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from lockstep.model.requests import Objective
 Status = Literal["optimal", "feasible", "unsolvable", "unknown"]
 Reason = Literal["time_limit", "memory_limit", "within_gap", "unreachable", "blocked"]
 
-Obstacle = Literal["errand", "committed", "room"]
+Obstacle = Literal["task", "committed", "room"]
 _ON_THE_SPOT = STEPS["W"]
 
 
@@ -63,7 +63,7 @@ class Unsolvable(Exception):
         obstacle: Obstacle | None = None,
         stop: int | None = None,
     ) -> None:
-        culprits = tuple(map(int, agents if obstacle == "errand" else sorted(agents)))
+        culprits = tuple(map(int, agents if obstacle == "task" else sorted(agents)))
         self.outcome = Outcome(algorithm, None, None, reason, culprits, obstacle, stop)
 
 

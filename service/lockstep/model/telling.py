@@ -69,8 +69,8 @@ def _explain_proof(problem: Problem, outcome: Outcome) -> str:
     movers, noun = problem.movers, "robot" if isinstance(problem, FleetProblem) else "agent"
     ids = [movers[index][0] for index in outcome.culprits]
     who = f"{noun}{'s' * (len(ids) > 1)} {listed(ids)}"
-    if isinstance(problem, FleetProblem) and outcome.obstacle == "errand":
-        return _explain_errand(problem, outcome, ids)
+    if isinstance(problem, FleetProblem) and outcome.obstacle == "task":
+        return _explain_task(problem, outcome, ids)
     if outcome.obstacle == "committed":
         return f"the committed moves of {who} break a rule"
     if outcome.obstacle == "room":
@@ -81,7 +81,7 @@ def _explain_proof(problem: Problem, outcome: Outcome) -> str:
     return f"{who} block each other: no order of moves {aim}"
 
 
-def _explain_errand(problem: FleetProblem, outcome: Outcome, ids: list[str]) -> str:
+def _explain_task(problem: FleetProblem, outcome: Outcome, ids: list[str]) -> str:
     robot = problem.robots[outcome.culprits[0]]
     if outcome.stop is not None:
         task = f"serve its {ordinal(outcome.stop)} stop ({robot.stops[outcome.stop].cell})"

@@ -92,7 +92,7 @@ class ProblemSchema(Strict):
             format="double",
         )
     )
-    seed = Whole(0, **about("For the dice. Default: 0.", required=False))
+    seed = Whole(0, **about("For random choices. Default: 0.", required=False))
     robots = Items(
         Part(RobotSchema),
         limit="max_agents",

@@ -12,7 +12,7 @@ from lockstep.verifier.timed_reach import can_do_its_work
 
 def is_confirmed(problem: Problem, outcome: Outcome) -> Work[bool]:
     """False if an agent or robot can reach what the outcome says that it cannot."""
-    if isinstance(problem, FleetProblem) and outcome.obstacle == "errand":
+    if isinstance(problem, FleetProblem) and outcome.obstacle == "task":
         number = outcome.culprits[0]
         robots = list(problem.robots)
         if outcome.stop is not None:

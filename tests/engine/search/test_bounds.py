@@ -10,7 +10,7 @@ from lockstep.engine.search.bounds.corridor_schedule import can_pass
 from lockstep.engine.search.bounds.cuts import Cut, cuts_through
 from lockstep.engine.search.bounds.flow import flow_bound
 from lockstep.engine.search.bounds.prover import Prover
-from lockstep.engine.search.conflict_log import new_conflict_log, record
+from lockstep.engine.search.conflict_log import log_conflict, new_conflict_log
 from lockstep.engine.search.incumbent import Incumbent
 from tests.support.brute_force import ghost_steps
 from tests.support.floors import awkward_cases
@@ -32,7 +32,7 @@ def test_a_pair_in_conflict_proves_what_it_needs_alone_and_no_more_than_the_opti
     instance = instance_of(*case)
     for pair in combinations(range(len(case[1])), 2):
         best, conflicts = Incumbent("makespan"), new_conflict_log()
-        record(conflicts, *pair, instance.starts[pair[0]])
+        log_conflict(conflicts, *pair, instance.starts[pair[0]])
         run(Prover(instance, distances_of(instance), best, BUDGET).raise_bound(conflicts))
         assert ghost_steps(case[0], [case[1][agent] for agent in pair]) <= best.bound <= steps
 

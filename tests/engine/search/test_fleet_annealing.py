@@ -1,7 +1,6 @@
 import math
 import random
 
-import numpy as np
 import pytest
 
 import lockstep
@@ -9,10 +8,11 @@ from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.search.conflict_log import new_conflict_log
 from lockstep.engine.search.incumbent import Incumbent, spelled
 from lockstep.engine.search.negotiated.fleet_annealing import anneal
+from lockstep.engine.search.negotiated.fleet_congestion import count_in, new_congestion, slots_of
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
-from lockstep.engine.search.negotiated.pose_congestion import count_in, new_congestion, uses_of
 from lockstep.engine.search.prioritized.fleet_router import FleetRouter
 from lockstep.engine.space.fleet import Fleet
+from lockstep.engine.space.grid import route_of
 from lockstep.model.moves import LETTERS
 from lockstep.model.solutions import Unsolvable
 from lockstep.schemas.base import load
@@ -62,10 +62,10 @@ def collide_by_the_rules(document, moves):
 def share_a_place(document, moves):
     robots = fleet_of(document)
     table, shared = run(new_congestion(robots, len(moves[0]), robots.budget)), False
-    for each, letters in zip(robots.robots, moves, strict=True):
-        poses, route = run(robots.poses(each)), np.array(list(map(LETTERS.index, letters)), "u1")
-        uses = uses_of(poses, document["following"])
-        shared = count_in(table, poses, uses, robots.start_of(each), route, 1, 0)
+    for number, letters in enumerate(moves):
+        motions = run(robots.motions(number))
+        slots, start = slots_of(robots, motions), robots.start_of(number)
+        shared = count_in(table, motions, slots, start, route_of(letters), 1, 0)
     return shared
 
 

@@ -1,36 +1,47 @@
 """Breadth-first search for a point. One byte a place is both the map and the way back."""
 
+from typing import Annotated
+
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, Work, slices
 from lockstep.engine.runtime.kernels import kernel
-from lockstep.engine.runtime.kernels.arrays import I64, U8, U32, U8Table, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import U8, U32, U8Table, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.space.grid import Grid, offset
 from lockstep.model.moves import DOWN, LEFT, RIGHT, SPELLING, UP
 
 BLOCKED, FREE, TARGET, _REACHED = range(4)
-_HEAD, _TAIL, _LAYER_END, _DEPTH = range(4)
+_PROGRESS = record(head=np.int64, tail=np.int64, layer_end=np.int64, depth=np.int64)
 _NOT_YET = -1
 
 
 @kernel
-def _advance(places: U8, width: int, queue: U32, state: I64) -> int:
+def _advance(
+    places: U8, width: int, queue: U32, progress: Annotated[Rows, rows_of(_PROGRESS)]
+) -> int:
     """Expand a slice of the queue, writing into each new place the move that reached it."""
-    head, tail, layer_end, depth = state[_HEAD], state[_TAIL], state[_LAYER_END], state[_DEPTH]
-    stop, found = head + SLICE, _NOT_YET
+    state = progress[0]
+    head = state.head
+    tail = state.tail
+    stop = head + SLICE
+    found = _NOT_YET
     while head < min(tail, stop) and found == _NOT_YET:
-        if head == layer_end:
-            layer_end, depth = tail, depth + 1
+        if head == state.layer_end:
+            state.layer_end = tail
+            state.depth += 1
         place = queue[head]
         head += 1
         for move, change in ((UP, -width), (LEFT, -1), (RIGHT, 1), (DOWN, width)):
             neighbour = unsigned(place + change)
             if FREE <= places[neighbour] <= TARGET:
                 found = signed(neighbour) if places[neighbour] == TARGET else found
-                places[neighbour], queue[tail] = _REACHED + move, neighbour
+                places[neighbour] = _REACHED + move
+                queue[tail] = neighbour
                 tail += 1
-    state[_HEAD], state[_TAIL], state[_LAYER_END], state[_DEPTH] = head, tail, layer_end, depth
+    state.head = head
+    state.tail = tail
     return found
 
 
@@ -44,17 +55,21 @@ def _walk_back(places: U8, width: int, place: int, moves: U8) -> int:
 
 def shortest_moves(grid: U8Table, start: int, best: Incumbent, budget: Budget) -> Work[str | None]:
     """The fewest moves from `start` to a TARGET, or None if there are none."""
-    places, width = grid.reshape(-1), grid.shape[1]
+    places = grid.reshape(-1)
+    width = grid.shape[1]
     queue = budget.zeros(len(places), np.uint32)
-    queue[0], places[start] = start, BLOCKED
-    state = np.array([0, 1, 1, 1])
+    queue[0] = start
+    places[start] = BLOCKED
+    progress = one_row(_PROGRESS, tail=1, layer_end=1, depth=1)
+    state = progress[0]
     while True:
-        head, found = int(state[_HEAD]), _advance(places, width, queue, state)
-        budget.count(int(state[_HEAD]) - head)
-        best.prove(state[_DEPTH])
+        head = int(state["head"])
+        found = _advance(places, width, queue, progress)
+        budget.count(int(state["head"]) - head)
+        best.prove(state["depth"])
         if found != _NOT_YET:
             break
-        if state[_HEAD] == state[_TAIL]:
+        if state["head"] == state["tail"]:
             return None
         yield SLICE
     moves = budget.zeros(best.bound, np.uint8)

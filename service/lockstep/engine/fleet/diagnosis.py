@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.search.prioritized.claims import CELL
 from lockstep.engine.search.prioritized.fleet_router import FleetRouter
 from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
@@ -34,7 +33,8 @@ def check_goals(problem: FleetProblem) -> Work[None]:
 def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unsolvable]:
     """For a robot that has no route: the first stop that it cannot serve, and who is in its way."""
     robot = problem.robots[number]
-    low, high = 0, len(robot.stops)
+    low = 0
+    high = len(robot.stops)
     while low < high:
         middle = (low + high) // 2
         robots = list(problem.robots)
@@ -45,21 +45,21 @@ def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unso
     alone = replace(problem, robots=(robot if stop is None else robot.with_only_stops(stop + 1),))
     router, route = yield from _lone_route(alone, 0, budget)
     if route is None:
-        return Unsolvable("sipp", "unreachable", [number], "errand", stop)
-    claimed = set((yield from router.booking_of(0, route)).visits[:, CELL].tolist())
+        return Unsolvable("sipp", "unreachable", [number], "task", stop)
+    claimed = set((yield from router.booking_of(0, route)).visits["place"].tolist())
     others = [
         other
         for other, each in enumerate(problem.robots)
         if each.drive == "fixed" and other != number
         if any(
-            router.fleet.cell_of(each.start) + router.fleet.cell_of(cell) in claimed
+            router.fleet.place_of(each.start) + router.fleet.place_of(cell) in claimed
             for cell in each.offsets(each.heading)
         )
     ]
     others = others or [
         n for n, each in enumerate(problem.robots) if each.committed and n != number
     ]
-    return Unsolvable("sipp", "blocked", [number, *others], "errand", stop)
+    return Unsolvable("sipp", "blocked", [number, *others], "task", stop)
 
 
 def _lone_route(

@@ -21,7 +21,8 @@ def any_legal_moves(problem: FleetProblem, steps: int, budget: Budget) -> list[s
         if each.first_step <= steps
     )
     closed = {closure.cell for closure in closures}
-    concerned, walls = [], problem.walls.copy()
+    concerned = []
+    walls = problem.walls.copy()
     for robot in problem.robots:
         cells = robot.footprint(robot.heading) + robot.start
         if robot.committed or not closed.isdisjoint(map(tuple, cells.tolist())):

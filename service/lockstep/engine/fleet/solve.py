@@ -23,11 +23,10 @@ from lockstep.engine.search.conflict_log import ConflictLog, new_conflict_log
 from lockstep.engine.search.incumbent import Incumbent, arrivals_of, cost_of, spelled
 from lockstep.engine.search.joint.fleet_astar import fleet_astar
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
-from lockstep.engine.search.prioritized.claims import walk
 from lockstep.engine.search.prioritized.fleet_router import CutOff, FleetRouter
-from lockstep.engine.search.prioritized.pose_sipp import LATEST
+from lockstep.engine.search.prioritized.tolls import LATEST
 from lockstep.engine.space.fleet import Fleet
-from lockstep.engine.space.grid import Plan, trimmed
+from lockstep.engine.space.grid import Plan
 from lockstep.model.problems import FleetProblem
 from lockstep.model.requests import Request
 from lockstep.model.robots import Robot
@@ -43,13 +42,15 @@ _GROUP_TURNS = 1 / 16  # groups seldom close the gap of a large fleet
 def solve_fleet(problem: FleetProblem, request: Request, budget: Budget) -> Outcome:
     if is_plain(problem) and all(robot.goal for robot in problem.robots):
         return solve_ghosts(as_ghosts(problem, {}), request, budget)
-    least = np.array(list(map(_least_steps, problem.robots)))
-    best = Incumbent(request.minimised, cost_of(request.minimised, least), request.max_gap)
+    least = list(map(_least_steps, problem.robots))
+    best = Incumbent(
+        request.minimised, cost_of(request.minimised, np.array(least)), request.max_gap
+    )
     budget.reporter.follow(lambda: (best.bound, best.cost))
     reason: Reason = "memory_limit"  # if all searches end early, then for want of memory
     try:
         try:
-            budget.run(_search(problem, request, best, budget))
+            budget.run(_search(Fleet(problem, budget), request, least, best))
         except CutOff as error:
             number = error.robot
         else:
@@ -66,46 +67,62 @@ def _least_steps(robot: Robot) -> int:
     return int(abs(np.diff(cells, axis=0)).sum()) + sum(stop.dwell for stop in robot.stops)
 
 
-def _search(problem: FleetProblem, request: Request, best: Incumbent, budget: Budget) -> Work[None]:
+def _search(fleet: Fleet, request: Request, least: list[int], best: Incumbent) -> Work[None]:
+    """`least` is a lower bound on each robot's arrival."""
+    problem = fleet.problem
     yield from check_goals(problem)
-    fleet, robots = Fleet(problem, budget), len(problem.robots)
-    router, conflicts = FleetRouter(fleet, best.objective), new_conflict_log()
+    router = FleetRouter(fleet, best.objective)
     yield from router.commit()
-    for number, robot in enumerate(problem.robots):
-        yield from router.want_goal(number, _least_steps(robot))
-    is_cramped = np.count_nonzero(~problem.walls) <= _CRAMPED_CELLS
-    has_few_states = robots > 1 and (robots <= _JOINT_ROBOTS or is_cramped)
+    for number, steps in enumerate(least):
+        yield from router.want_goal(number, steps)
     has_zones = any(robot.goal_zone for robot in problem.robots)
     # Otherwise each is measured as it is first routed, so that its tables are made only once.
-    if has_few_states or has_zones or best.objective == "makespan":
+    if _has_few_states(fleet) or has_zones or best.objective == "makespan":
         yield from _measure_all(router, best)
-    searches = [_plan(router, conflicts, request.seed, best)]
-    if has_zones and (
-        matching := (yield from match_goals(fleet, router.distances, best.objective, budget))
-    ):
-        best.prove(matching.bound)
-        router.pins = {
-            number: goal
-            for number, goal in matching.goals.items()
-            if problem.robots[number].goal_zone
-        }
-        if is_plain(problem) and not has_few_states:
-            searches = [_plan_as_ghosts(problem, request, matching, searches[0], best, budget)]
-        if is_plain(problem) and best.objective == "makespan" and _share_one_zone(problem):
-            searches.append(settle_by_flow(fleet, best))
-    if has_few_states:
-        jointly = _search_jointly(fleet, best, budget)
+
+    conflicts = new_conflict_log()
+    planning = _plan(router, _order(fleet, least, best), conflicts, request.seed, best)
+    searches = (
+        (yield from _with_zones(router, request, planning, best)) if has_zones else [planning]
+    )
+    if _has_few_states(fleet):
+        jointly = _search_jointly(fleet, best, fleet.budget)
         yield from at_most(_JOINT_HEAD_START, borrowed(jointly))
-        searches.append(favoured(jointly, _CRAMPED_TURNS if is_cramped else 1))
-    if robots > 2:
-        searches.append(
-            favoured(bound_by_groups(fleet, router.distances, conflicts, best), _GROUP_TURNS)
-        )
+        searches.append(favoured(jointly, _CRAMPED_TURNS if _is_cramped(fleet) else 1))
+    if len(least) > 2:
+        groups = bound_by_groups(fleet, router.distances, conflicts, best)
+        searches.append(favoured(groups, _GROUP_TURNS))
     yield from until(lambda: best.settled, in_turns(searches))
 
 
-def _share_one_zone(problem: FleetProblem) -> bool:
-    return len({robot.goal_zone for robot in problem.robots}) == 1
+def _is_cramped(fleet: Fleet) -> bool:
+    return fleet.places - int(np.count_nonzero(fleet.problem.walls)) <= _CRAMPED_CELLS
+
+
+def _has_few_states(fleet: Fleet) -> bool:
+    return len(fleet.robots) > 1 and (len(fleet.robots) <= _JOINT_ROBOTS or _is_cramped(fleet))
+
+
+def _with_zones(
+    router: FleetRouter, request: Request, planning: Work[None], best: Incumbent
+) -> Work[list[Work[None]]]:
+    """Match robots to the cells of their zones. Returns the searches for a plan."""
+    fleet = router.fleet
+    problem = fleet.problem
+    matching = yield from match_goals(fleet, router.distances, best.objective, fleet.budget)
+    if not matching:
+        return [planning]
+    best.prove(matching.bound)
+    router.pins = {
+        number: goal for number, goal in matching.goals.items() if fleet.robots[number].goal_zone
+    }
+    if not is_plain(problem):
+        return [planning]
+    if not _has_few_states(fleet):
+        planning = _plan_as_ghosts(problem, request, matching, planning, best, fleet.budget)
+    if best.objective == "makespan" and len({robot.goal_zone for robot in fleet.robots}) == 1:
+        return [planning, settle_by_flow(fleet, best)]
+    return [planning]
 
 
 def _measure_all(router: FleetRouter, best: Incumbent) -> Work[None]:
@@ -115,11 +132,9 @@ def _measure_all(router: FleetRouter, best: Incumbent) -> Work[None]:
         best.prove(steps if best.objective == "makespan" else total)
 
 
-def _plan(router: FleetRouter, conflicts: ConflictLog, seed: int, best: Incumbent) -> Work[None]:
-    robots = router.fleet.robots
-    # Short errands first leave fewer to wait for their goals, but make the long searches slow.
-    long_first = best.objective == "makespan" or router.fleet.is_hasty
-    order = sorted(range(len(robots)), key=lambda number: _priority(robots[number], long_first))
+def _plan(
+    router: FleetRouter, order: list[int], conflicts: ConflictLog, seed: int, best: Incumbent
+) -> Work[None]:
     planner = FleetOptimizer(router, order, conflicts, seed)
     yield from planner.restart(LATEST, {})
     while planner.waiting:
@@ -132,10 +147,14 @@ def _plan(router: FleetRouter, conflicts: ConflictLog, seed: int, best: Incumben
     yield from lower_makespan(router, planner, seed, best)
 
 
-def _priority(robot: Robot, long_first: bool) -> tuple[bool, int]:
+def _order(fleet: Fleet, least: list[int], best: Incumbent) -> list[int]:
     """Idle robots come first, so that they stay put unless they are evicted."""
-    steps = _least_steps(robot)
-    return robot.has_goal or steps > 0, -steps if long_first else steps
+    # Short tasks first leave fewer to wait for their goals, but make the long searches slow.
+    sign = -1 if best.objective == "makespan" or fleet.is_large else 1
+    has_work = [
+        robot.has_goal or steps > 0 for robot, steps in zip(fleet.robots, least, strict=True)
+    ]
+    return sorted(range(len(least)), key=lambda number: (has_work[number], sign * least[number]))
 
 
 def _search_jointly(fleet: Fleet, best: Incumbent, budget: Budget) -> Work[None]:
@@ -153,11 +172,9 @@ def _search_jointly(fleet: Fleet, best: Incumbent, budget: Budget) -> Work[None]
 
 def _offer(fleet: Fleet, plan: Plan, best: Incumbent) -> Work[None]:
     arrivals = []
-    for robot, route in zip(fleet.robots, plan, strict=True):
-        done = walk(
-            (yield from fleet.poses(robot)), fleet.stops_of(robot), fleet.start_of(robot), route
-        )[-1]
-        arrivals.append(max(done, len(trimmed(route))) if robot.has_goal else done)
+    for number, route in enumerate(plan):
+        _, arrival = yield from fleet.timed(number, route)
+        arrivals.append(arrival)
     best.offer(plan, "astar", np.array(arrivals))
 
 
@@ -170,7 +187,8 @@ def _plan_as_ghosts(
     budget: Budget,
 ) -> Work[None]:
     """With its goals chosen it is another problem, so only its plans count here."""
-    ghosts, offered = GhostSolve(as_ghosts(problem, matching.goals), request, budget), None
+    ghosts = GhostSolve(as_ghosts(problem, matching.goals), request, budget)
+    offered = None
     if best.objective == "makespan":
         ghosts.whole.prove(best.bound)
     with suppress(Unsolvable, OutOfMemory):

@@ -1,6 +1,7 @@
 """Making a fleet's plan cheaper: annealing runs of growing length, and ejection chains between."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 
 from lockstep.engine.runtime.budget import OutOfMemory, Work
@@ -8,7 +9,7 @@ from lockstep.engine.runtime.scheduler import metered
 from lockstep.engine.search.conflict_log import ConflictLog
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.lns.ejection_chains import EjectionChains
-from lockstep.engine.search.negotiated.fleet_annealing import anneal
+from lockstep.engine.search.negotiated.fleet_annealing import anneal, can_anneal
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
 from lockstep.engine.search.prioritized.fleet_router import Booking, FleetRouter
 
@@ -24,17 +25,22 @@ def lower_sum_of_costs(
     router: FleetRouter, planner: FleetOptimizer, conflicts: ConflictLog, seed: int, best: Incumbent
 ) -> Work[None]:
     """Every robot must have a route."""
-    chains, fleet = EjectionChains(router, conflicts, seed), router.fleet
+    chains = EjectionChains(router, conflicts, seed)
+    fleet = router.fleet
     ticks = _FIRST_CYCLE + _TICKS_PER_STEP * sum(router.distances)
     yield from chains.run(best, ticks)
     for number in count():
         if best.settled:
             return
-        before, steps = dict(router.bookings), max(map(len, router.routes.values())) + _SPARE_STEPS
-        run = anneal(fleet, router.routes, steps, _FIRST_ROUNDS * _GROWTH**number, seed + number)
-        try:
-            routes, ticks = yield from metered(run)
-        except OutOfMemory:
+        before = dict(router.bookings)
+        steps = max(map(len, router.routes.values())) + _SPARE_STEPS
+        routes = None
+        if can_anneal(fleet, steps):
+            rounds = _FIRST_ROUNDS * _GROWTH**number
+            with suppress(OutOfMemory):
+                run = anneal(fleet, router.routes, steps, rounds, seed + number)
+                routes, ticks = yield from metered(run)
+        if routes is None:
             ticks *= _GROWTH
         else:
             if (yield from planner.adopt(routes)):

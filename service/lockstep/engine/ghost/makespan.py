@@ -10,7 +10,7 @@ from contextlib import suppress
 from lockstep.engine.ghost.last_pass import last_pass
 from lockstep.engine.ghost.negotiation import Negotiation
 from lockstep.engine.runtime.budget import Budget, OutOfMemory, Work
-from lockstep.engine.runtime.kernels.lanes import LANES
+from lockstep.engine.runtime.kernels.vectors import WIDTH
 from lockstep.engine.runtime.scheduler import at_most, favoured, in_turns, metered, until
 from lockstep.engine.search.bounds.lone_distances import lone_distances
 from lockstep.engine.search.conflict_log import new_conflict_log
@@ -105,8 +105,8 @@ def _find_any_plan(
     patience = _LEAST_LACAM_TICKS + _LACAM_TICKS_PER_MOVE * best.bound * len(distances)
     plan = yield from until(lambda: best.plan is not None, at_most(patience, search))
     if plan is None and best.plan is None:
-        yield from _peel_leaves(instance, seed, best, budget)
-        last_resort = best.cost if best.algorithm == "pebble_motion" else None
+        is_peeled = yield from _peel_leaves(instance, seed, best, budget)
+        last_resort = best.cost if is_peeled else None
         plan = yield from until(lambda: best.cost != last_resort, search)
     search.close()
     if plan is not None:
@@ -115,11 +115,13 @@ def _find_any_plan(
             yield from take_shortcuts(instance, best, budget.portion(0.2))
 
 
-def _peel_leaves(instance: Instance, seed: int, best: Incumbent, budget: Budget) -> Work[None]:
+def _peel_leaves(instance: Instance, seed: int, best: Incumbent, budget: Budget) -> Work[bool]:
+    """Returns whether its plan is the best."""
     with suppress(OutOfMemory):
         search = peel_leaves(instance, seed, budget.portion(0.3))
         if instance.size <= EXACT_CELLS and (plan := (yield from search)) is not None:
-            best.offer(plan, "pebble_motion")
+            return best.offer(plan, "pebble_motion")
+    return False
 
 
 def _search_jointly(
@@ -142,11 +144,11 @@ def _route_in_order(
     planner = PrioritizedPlanner(router, farthest_first(distances), new_conflict_log())
     yield from planner.restart(best.bound, {})
     # Dead ends may cost a part of what a dense table would, or as much as all the routing.
-    dense_table = instance.size * best.bound // LANES
+    dense_table = instance.size * best.bound // WIDTH
     patience = min(dense_table, _MOST_PATIENCE + _TICKS_PER_MOVE * sum(distances))
     while planner.waiting and planner.wasted_ticks <= patience:
         yield from planner.step()
     if not planner.waiting:
         yield from planner.offer(best)
-    # These hasty routes hinder a tighter crowd.
+    # These greedy routes hinder a tighter crowd.
     return planner.routes() if 4 * planner.waiting < len(distances) else {}

@@ -21,8 +21,11 @@ class Negotiation:
     def __init__(
         self, instance: Instance, distances: list[int], best: Incumbent, budget: Budget
     ) -> None:
-        self._instance, self._distances, self._budget = instance, distances, budget
-        self._order, self._conflicts = farthest_first(distances), new_conflict_log()
+        self._instance = instance
+        self._distances = distances
+        self._budget = budget
+        self._order = farthest_first(distances)
+        self._conflicts = new_conflict_log()
         prover = Prover(instance, distances, best, budget)
         self._horizons = HorizonSearch(
             len(distances), best, partial(prover.raise_bound, self._conflicts)
@@ -41,7 +44,8 @@ class Negotiation:
         )
 
     def _by_price(self, routes: Mapping[int, Route], seed: int) -> Work[None]:
-        instance, budget = self._instance, self._budget
+        instance = self._instance
+        budget = self._budget
         tiles = self.tiles = yield from tiles_of(instance, budget)
         ceiling = longest_horizon(instance, tiles, budget)
         optimizer = ConflictOptimizer(instance, tiles, self._order, self._conflicts, seed, budget)

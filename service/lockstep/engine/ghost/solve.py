@@ -37,7 +37,9 @@ def solve_ghosts(problem: GhostProblem, request: Request, budget: Budget) -> Out
 
 class GhostSolve:
     def __init__(self, problem: GhostProblem, request: Request, budget: Budget) -> None:
-        self._problem, self._request, self._budget = problem, request, budget
+        self._problem = problem
+        self._request = request
+        self._budget = budget
         rows, cols = np.divmod(problem.ends, problem.walls.shape[1])
         self._manhattan = abs(rows[0] - rows[1]) + abs(cols[0] - cols[1])
         self.whole = Incumbent(

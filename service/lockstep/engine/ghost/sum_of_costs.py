@@ -5,6 +5,7 @@ improves the plan and others raise the bound, by turns.
 """
 
 from contextlib import suppress
+from threading import Event
 
 import numpy as np
 
@@ -62,11 +63,12 @@ def _improve_and_prove(
     proofs = [_search_groups(instance, distances, best, budget)]
     if has_few_states(instance):  # CBS is at its worst where there is no room to give way
         proofs.append(_search_jointly(instance, best, budget))
-    improving = _improve(instance, distances, seed, best, budget)
+    has_run = Event()
+    improving = _improve(instance, distances, seed, best, budget, has_run)
     if not has_few_states(instance):  # CBS starts from the best plan, so wait for a good one
         yield from at_most(
             _HEAD_START * sum(distances),
-            until(lambda: best.algorithm == "lns", borrowed(improving)),
+            until(has_run.is_set, borrowed(improving)),
         )
     assert best.plan is not None
     share = (_PROVABLE_DELAYS / max(1, int(np.sum(arrivals_of(best.plan) > distances)))) ** 2
@@ -86,7 +88,8 @@ def _search_groups(
 
 
 def _search_jointly(instance: Instance, best: Incumbent, budget: Budget) -> Work[None]:
-    cols, budget = instance.grid.cols, budget.portion(0.6)
+    cols = instance.grid.cols
+    budget = budget.portion(0.6)
     trips = zip(instance.starts.tolist(), instance.goals.tolist(), strict=True)
     robots = [
         Robot(str(n), *(Cell(*divmod(end, cols)) for end in trip)) for n, trip in enumerate(trips)
@@ -96,16 +99,26 @@ def _search_jointly(instance: Instance, best: Incumbent, budget: Budget) -> Work
 
 
 def _improve(
-    instance: Instance, distances: list[int], seed: int, best: Incumbent, budget: Budget
+    instance: Instance,
+    distances: list[int],
+    seed: int,
+    best: Incumbent,
+    budget: Budget,
+    has_run: Event,
 ) -> Work[None]:
     if len(instance.grid.exits) <= MAX_CELLS:
         with suppress(OutOfMemory):
-            yield from _anneal(instance, distances, seed, best, budget)
+            yield from _anneal(instance, distances, seed, best, budget, has_run)
     yield from replan_each(Router(instance, distances, budget), best, _ENDLESS)
 
 
 def _anneal(
-    instance: Instance, distances: list[int], seed: int, best: Incumbent, budget: Budget
+    instance: Instance,
+    distances: list[int],
+    seed: int,
+    best: Incumbent,
+    budget: Budget,
+    has_run: Event,
 ) -> Work[None]:
     """Runs of growing length, each followed by half as much neighbourhood search."""
     annealing = Annealing(
@@ -115,5 +128,6 @@ def _anneal(
     rounds = 1
     while True:
         _, ticks = yield from metered(annealing.run(rounds))
+        has_run.set()
         yield from search_neighbourhoods(annealing, best, ticks // 2 + SLICE)
         rounds *= _RUN_GROWTH

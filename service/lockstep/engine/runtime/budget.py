@@ -157,7 +157,8 @@ def _mapped(shape: int | tuple[int, ...], dtype: DTypeLike, size: int) -> NDArra
 class _Portion(Budget):
     def __init__(self, whole: Budget, capacity: int) -> None:
         super().__init__(0, 0)
-        self._whole, self._capacity = whole, capacity
+        self._whole = whole
+        self._capacity = capacity
 
     def count(self, states: int) -> None:
         self._whole.count(states)

@@ -32,9 +32,11 @@ def push(heap: Heap, key: int, item: int) -> None:
     heap.size[0] += 1
     while hole > 0 and heap.keys[(hole - 1) >> 1] >= key:
         parent = (hole - 1) >> 1
-        heap.keys[hole], heap.items[hole] = heap.keys[parent], heap.items[parent]
+        heap.keys[hole] = heap.keys[parent]
+        heap.items[hole] = heap.items[parent]
         hole = parent
-    heap.keys[hole], heap.items[hole] = key, item
+    heap.keys[hole] = key
+    heap.items[hole] = item
 
 
 @inline
@@ -43,13 +45,18 @@ def pop(heap: Heap) -> tuple[int, int]:
     least = heap.keys[0], heap.items[0]
     heap.size[0] -= 1
     size = heap.size[0]
-    key, item = heap.keys[size], heap.items[size]
-    hole, child = 0, 1
+    key = heap.keys[size]
+    item = heap.items[size]
+    hole = 0
+    child = 1
     while child < size:
-        child += heap.keys[child + 1] < heap.keys[child]
+        child += 1 if heap.keys[child + 1] < heap.keys[child] else 0
         if heap.keys[child] >= key:
             break
-        heap.keys[hole], heap.items[hole] = heap.keys[child], heap.items[child]
-        hole, child = child, 2 * child + 1
-    heap.keys[hole], heap.items[hole] = key, item
+        heap.keys[hole] = heap.keys[child]
+        heap.items[hole] = heap.items[child]
+        hole = child
+        child = 2 * child + 1
+    heap.keys[hole] = key
+    heap.items[hole] = item
     return least

@@ -12,14 +12,18 @@ _GAP_SECONDS = 0.1
 
 class Reporter:
     def __init__(self, on_progress: OnProgress | None) -> None:
-        self._on_progress, self._began, self._due = on_progress, clock(), math.inf
+        self._on_progress = on_progress
+        self._began = clock()
+        self._due = math.inf
         self._told: tuple[int, int | None] = 0, None
 
     def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
         """`peek` gives the bound and the best cost so far."""
-        self._peek, self._due = peek, 0
+        self._peek = peek
+        self._due = 0
 
     def look(self) -> None:
         if self._on_progress and (now := clock()) >= self._due and self._peek() != self._told:
-            self._told, self._due = self._peek(), now + _GAP_SECONDS
+            self._told = self._peek()
+            self._due = now + _GAP_SECONDS
             self._on_progress(Progress(round(1000 * (now - self._began), 3), *self._told))

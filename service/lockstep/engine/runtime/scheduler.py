@@ -11,7 +11,8 @@ def in_turns(works: Sequence[Work[None]], turn: int = SLICE) -> Work[None]:
     and that is raised once the others have ended."""
     if len(works) == 1:
         return (yield from works[0])
-    line, starved = deque((work, 0) for work in works), False
+    line = deque((work, 0) for work in works)
+    starved = False
     while line:
         work, spent = line.popleft()
         try:

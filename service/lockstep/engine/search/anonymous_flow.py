@@ -74,13 +74,14 @@ def _augment(flow: _Flow, start: int) -> tuple[bool, int]:
     while (
         0 < flow.queue.size[0] < len(flow.queue.keys) - 8 and expanded < SLICE // _TICKS_PER_PLACE
     ):
-        place, expanded = signed(pop(flow.queue)[1]), expanded + 1
+        place = signed(pop(flow.queue)[1])
+        expanded += 1
         step, cell = divmod(place, len(flow.to_zone))
         if step == flow.steps:
             while place != start:
                 given_up, made = divmod(signed(flow.links[place]) - 1, 8)
                 place += _ahead(flow, given_up)
-                flow.came[place] = (1 + made) * (made != _NO_MOVE)
+                flow.came[place] = 0 if made == _NO_MOVE else 1 + made
                 place -= _ahead(flow, made)
             return True, expanded
         for move in range(_NO_MOVE, WAIT - 1, -1):  # with no move, its robot backs out of it
@@ -99,8 +100,10 @@ def _trace(flow: _Flow, cell: int, route: Route) -> int:
         move = signed(flow.came[place]) - 1
         other = place - offset(flow.grid, move)
         if move != WAIT and flow.came[other] == 1 + OPPOSITE[move]:
-            flow.came[other], move = 1 + WAIT, WAIT
-        route[step], place = move, place - _ahead(flow, move)
+            flow.came[other] = 1 + WAIT
+            move = WAIT
+        route[step] = move
+        place -= _ahead(flow, move)
     return place
 
 
@@ -120,13 +123,21 @@ def settle_by_flow(fleet: Fleet, best: Incumbent) -> Work[None]:
 
 
 def _plan_within(fleet: Fleet, longer: Plan | None, steps: int) -> Work[Plan | None]:
-    errand, budget = (yield from fleet.errand(0)), fleet.budget
-    if (places := (steps + 1) * fleet.cells) > _MOST_PLACES:
+    task = yield from fleet.task(0)
+    budget = fleet.budget
+    if (places := (steps + 1) * fleet.places) > _MOST_PLACES:
         raise OutOfMemory
     came, links = (budget.zeros(places, np.uint8) for _ in range(2))
-    grid, to_zone = Grid(errand.poses.moves, fleet.cols), errand.left[0]
-    flow, late = _Flow(grid, to_zone, steps, came, links, new_heap(1024, budget)), []
-    numbers = {fleet.start_of(robot): number for number, robot in enumerate(fleet.robots)}
+    flow = _Flow(
+        grid=Grid(task.motions.masks, fleet.cols),
+        to_zone=task.left[0],
+        steps=steps,
+        came=came,
+        links=links,
+        queue=new_heap(1024, budget),
+    )
+    late = []
+    numbers = {fleet.start_of(number): number for number in range(len(fleet.robots))}
     for start, number in numbers.items():
         if longer is None or not _enter(flow, start, np.ascontiguousarray(longer[number])):
             late.append(start)
@@ -143,8 +154,9 @@ def _plan_within(fleet: Fleet, longer: Plan | None, steps: int) -> Work[Plan | N
         for part in slices(places, 64 * SLICE):
             links[part] = 0
             yield (part.stop - part.start) // 64
-    plan, route = budget.zeros((len(numbers), steps), np.uint8), np.zeros(steps, np.uint8)
-    for cell in came[-fleet.cells :].nonzero()[0].tolist():
+    plan = budget.zeros((len(numbers), steps), np.uint8)
+    route = np.zeros(steps, np.uint8)
+    for cell in came[-fleet.places :].nonzero()[0].tolist():
         start = _trace(flow, cell, route)
         plan[numbers[start]] = route
         yield 1_000 + 4 * steps
@@ -158,7 +170,8 @@ def _route(flow: _Flow, start: int, budget: Budget) -> Work[tuple[_Flow, bool]]:
         budget.count(expanded)
         yield 1_000 + _TICKS_PER_PLACE * expanded
         if is_routed or not flow.queue.size[0]:
-            flow.links[flow.queue.items[: flow.queue.size[0]]], flow.queue.size[0] = 0, 0
+            flow.links[flow.queue.items[: flow.queue.size[0]]] = 0
+            flow.queue.size[0] = 0
             return flow, is_routed
         if flow.queue.size[0] > len(flow.queue.keys) // 2:
             flow = flow._replace(queue=(yield from doubled(flow.queue, budget)))

@@ -14,7 +14,7 @@ from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.space.grid import Route
 
 _PATIENCE = 200  # claims with no gain; a solvable horizon seldom needs more
-_PATIENCE_PER_WAITING = 30  # after a stall: a long line takes many rounds to sort into lanes
+_PATIENCE_PER_WAITING = 30  # after a stall: a long line takes many rounds to sort itself out
 _STALLS_PER_RESTART = 3  # at one horizon: prices that only rise end up hiding the good routes
 _TICKS_PER_PROOF_TICK = 4  # once there is a plan, shortening it is the likelier gain
 _NO_CEILING = 1 << 28
@@ -34,8 +34,10 @@ class Negotiator(Protocol):
 
     def routes(self) -> dict[int, Route]: ...
 
-    def restart(self, horizon: int, routes: Mapping[int, Route], firm: bool = False) -> Work[None]:
-        """Begin anew with those of `routes` that are in time. Firm ones yield last."""
+    def restart(
+        self, horizon: int, routes: Mapping[int, Route], favoured: bool = False
+    ) -> Work[None]:
+        """Begin anew with those of `routes` that are in time. Favoured ones yield last."""
 
     def lower(self, horizon: int) -> Work[None]:
         """With nobody waiting, evict the agents that arrive after `horizon`."""
@@ -51,7 +53,9 @@ class HorizonSearch:
         self, agents: int, best: Incumbent, raise_bound: Callable[[], Work[dict[int, Route]]]
     ) -> None:
         """`raise_bound` returns the exact routes of a group that has set the bound, if one has."""
-        self._agents, self._best, self._raise_bound = agents, best, raise_bound
+        self._agents = agents
+        self._best = best
+        self._raise_bound = raise_bound
         self._stalls = self._ticks_for_proofs = 0
 
     def descend(
@@ -62,7 +66,9 @@ class HorizonSearch:
         most_stalls: float = math.inf,
     ) -> Work[None]:
         """Ends with a settled plan, too many stalls, or no horizon up to `ceiling` worth trying."""
-        best, stalled_at, has_succeeded = self._best, 0, False
+        best = self._best
+        stalled_at = 0
+        has_succeeded = False
         if best.bound > ceiling:
             return
         yield from negotiator.restart(best.bound, routes)
@@ -76,7 +82,8 @@ class HorizonSearch:
                 stalled_at -= max(0, stalled_at - best.bound) // 2
                 yield from negotiator.offer(best)
             else:
-                stalled_at, self._stalls = negotiator.horizon, self._stalls + 1
+                stalled_at = negotiator.horizon
+                self._stalls += 1
                 if self._ticks_for_proofs > 0:
                     exact_routes, ticks = yield from metered(self._raise_bound())
                     self._ticks_for_proofs -= ticks
@@ -86,7 +93,7 @@ class HorizonSearch:
                 return
             horizon = min(_next_horizon(best.bound, stalled_at, best.cost, has_succeeded), ceiling)
             if exact_routes:
-                yield from negotiator.restart(best.bound, exact_routes, firm=True)
+                yield from negotiator.restart(best.bound, exact_routes, favoured=True)
             elif succeeded:
                 yield from negotiator.lower(horizon)
             elif horizon != negotiator.horizon or self._stalls % _STALLS_PER_RESTART == 0:
@@ -97,13 +104,15 @@ class HorizonSearch:
         agents = self._agents
         patience = (min(_PATIENCE, 20 * agents) + agents // 2) * (4 + self._stalls) // 4
         rounds = _PATIENCE_PER_WAITING if self._stalls else 0
-        shortest, gained_at = negotiator.waiting, negotiator.claims
+        shortest = negotiator.waiting
+        gained_at = negotiator.claims
         while negotiator.waiting and negotiator.claims < gained_at + patience + rounds * shortest:
             if negotiator.horizon < self._best.bound:
                 return False
             yield from negotiator.step()
             if negotiator.waiting < shortest:
-                shortest, gained_at = negotiator.waiting, negotiator.claims
+                shortest = negotiator.waiting
+                gained_at = negotiator.claims
         return not negotiator.waiting
 
 

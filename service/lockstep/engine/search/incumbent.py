@@ -1,5 +1,7 @@
 """The best plan and the best bound so far: all that the searches of an instance share."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
@@ -26,13 +28,26 @@ def cost_of(objective: Objective, arrivals: I64) -> int:
     return int(arrivals.max() if objective == "makespan" else arrivals.sum())
 
 
+class _Rank(NamedTuple):
+    """Of two plans, the lower is the better."""
+
+    cost: int
+    waste: int
+    """For ghosts the sum of arrivals. A robot's moves wear it out, so for a fleet the moves."""
+    last_tie: int
+
+
 class Incumbent:
     def __init__(self, objective: Objective, bound: int = 0, max_gap: float = 0) -> None:
-        self.objective, self._bound, self._max_gap = objective, bound, max_gap
+        self.objective = objective
+        self._bound = bound
+        self._max_gap = max_gap
         self.plan: Plan | None = None
         self.algorithm = "prioritized"
         """The search that made the plan; until there is one, the search that has the lead."""
-        self._rank: tuple[int, ...] = ()
+        self._rank: _Rank | None = None
+        self.sum_of_costs = 0
+        """That of the plan."""
         self._whole: Incumbent | None = None
         self._parts: list[Incumbent] = []
         self._planned = self._total = 0
@@ -46,19 +61,14 @@ class Incumbent:
     @property
     def cost(self) -> int | None:
         if not self._parts:
-            return self._rank[0] if self._rank else None
+            return self._rank.cost if self._rank else None
         if self._planned < len(self._parts):
             return None
         return (
-            max(part._rank[0] for part in self._parts)
+            max(part.cost or 0 for part in self._parts)
             if self.objective == "makespan"
             else self._total
         )
-
-    @property
-    def sum_of_costs(self) -> int:
-        """That of the plan, of which there must be one."""
-        return self._rank[1]
 
     @property
     def bound(self) -> int:
@@ -72,32 +82,39 @@ class Incumbent:
             return True
         return (cost := self.cost) is not None and cost <= (1 + self._max_gap) * self.bound
 
-    def _rank_of(self, arrivals: I64) -> tuple[int, int]:
-        return cost_of(self.objective, arrivals), int(arrivals.sum())
-
     def would_take(self, arrivals: I64) -> bool:
-        return not self._rank or self._rank_of(arrivals) < self._rank[:2]
+        """For a plan of ghosts."""
+        rank = cost_of(self.objective, arrivals), int(arrivals.sum())
+        return self._rank is None or rank < (self._rank.cost, self._rank.waste)
 
-    def offer(self, plan: Plan, algorithm: str | None = None, arrivals: I64 | None = None) -> None:
-        """Keep a legal plan if it costs less, or as much and wastes less.
+    def offer(self, plan: Plan, algorithm: str | None = None, arrivals: I64 | None = None) -> bool:
+        """Keep a legal plan if it costs less, or as much and wastes less. Returns whether it did.
 
         A fleet's plan comes with its `arrivals`, since its moves alone do not tell them.
         """
         moves = int(np.count_nonzero(plan))
         if arrivals is None:
             arrivals = arrivals_of(plan)
-            plan, rank = plan[:, : arrivals.max()], (*self._rank_of(arrivals), moves)
+            plan = plan[:, : arrivals.max()]
+            waste = int(arrivals.sum())
+            last_tie = moves
         else:
-            cost = plan.shape[1] if self.objective == "makespan" else int(arrivals.sum())
-            rank = cost, moves, plan.shape[1] + int(arrivals.sum())
+            waste = moves
+            last_tie = plan.shape[1] + int(arrivals.sum())
+        cost = plan.shape[1] if self.objective == "makespan" else int(arrivals.sum())
+        rank = _Rank(cost, waste, last_tie)
         if self._rank and rank >= self._rank:
-            return
+            return False
         if self._whole:
-            self._whole._planned += not self._rank
-            self._whole._total += rank[0] - (self.cost or 0)
-        if algorithm and (not self._rank or rank[0] < self._rank[0]):
+            if self._rank is None:
+                self._whole._planned += 1
+            self._whole._total += cost - (self.cost or 0)
+        if algorithm and (self._rank is None or cost < self._rank.cost):
             self.algorithm = algorithm
-        self.plan, self._rank = plan, rank
+        self.plan = plan
+        self._rank = rank
+        self.sum_of_costs = int(arrivals.sum())
+        return True
 
     def prove(self, cost: int) -> None:
         """Record proof that no plan costs less."""

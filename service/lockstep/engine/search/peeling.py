@@ -2,16 +2,18 @@
 
 Whoever is in the way is shifted into the nearest free cells, and a filled goal is sealed off with
 all that lies beyond it. Each move then happens as early as the moves before it on its two cells
-allow. Such plans are long, but they get a crowd through corridors in which every search jams.
+allow. Such plans are long, but they get a crowd through corridors in which every search jams:
+nothing else finds a plan for 1,000 agents on `maze-128-128-1`.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work, slices
 from lockstep.engine.runtime.kernels import kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, Counter, I32Table, counter, signed
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, Counter, counter, signed
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
 from lockstep.engine.space.bridges import Tree, depth_first_tree
 from lockstep.engine.space.components import Instance
 from lockstep.engine.space.distances import depths_from
@@ -30,6 +32,7 @@ _OPEN, _KEEP_CLEAR, _SEALED = range(3)
 _NOBODY = _ANY_HOLE = -1
 _CALL_TICKS = 1_000
 _TRIES = 6
+_MOVE = record(agent=np.int32, step=np.int32, direction=np.int32)
 
 
 class _Floor(NamedTuple):
@@ -44,8 +47,7 @@ class _Floor(NamedTuple):
     cells: I64
     clocks: I32
     """Per agent, the step of its last move."""
-    log: I32Table
-    """Each move: its agent, its step and its direction."""
+    log: Annotated[Rows, rows_of(_MOVE)]
     logged: Counter
 
 
@@ -53,18 +55,27 @@ class _Floor(NamedTuple):
 def _find_way(floor: _Floor, source: int, target: int) -> tuple[int, int]:
     """Write a shortest way to `way`, its end first. Returns its length or zero, and the ticks."""
     floor.queue[0] = floor.came_from[source] = source
-    head, tail, length = 0, 1, 0
+    head = 0
+    tail = 1
+    length = 0
     while head < tail and not length:
-        cell, head = signed(floor.queue[head]), head + 1
+        cell = signed(floor.queue[head])
+        head += 1
         is_hole = floor.marks[cell] == _OPEN and floor.standing[cell] == _NOBODY
         if is_hole if target == _ANY_HOLE else cell == target:
-            floor.way[0], length = cell, 1
+            floor.way[0] = cell
+            length = 1
             while floor.way[length - 1] != source:
-                floor.way[length], length = floor.came_from[floor.way[length - 1]], length + 1
+                floor.way[length] = floor.came_from[floor.way[length - 1]]
+                length += 1
         for move in range(UP, RIGHT + 1):
-            near = cell + offset(floor.grid, move) * can_move(floor.grid, cell, move)
+            if not can_move(floor.grid, cell, move):
+                continue
+            near = cell + offset(floor.grid, move)
             if floor.came_from[near] == _NOBODY and floor.marks[near] != _SEALED:
-                floor.came_from[near], floor.queue[tail], tail = cell, near, tail + 1
+                floor.came_from[near] = cell
+                floor.queue[tail] = near
+                tail += 1
     for place in range(tail):
         floor.came_from[floor.queue[place]] = _NOBODY
     return length, 2 * tail
@@ -76,39 +87,50 @@ def _shift(floor: _Floor, length: int) -> None:
     empty = 0
     for place in range(1, length):
         agent = floor.standing[floor.way[place]]
-        for step in range(place, empty if agent != _NOBODY else place, -1):
-            here, there = floor.way[step], floor.way[step - 1]
+        if agent == _NOBODY:
+            continue
+        for step in range(place, empty, -1):
+            here = floor.way[step]
+            there = floor.way[step - 1]
             time = max(floor.clocks[agent] + 1, floor.free_from[there])
             floor.clocks[agent] = floor.free_from[here] = time
-            floor.standing[here], floor.standing[there], floor.cells[agent] = _NOBODY, agent, there
+            floor.standing[here] = _NOBODY
+            floor.standing[there] = agent
+            floor.cells[agent] = there
             entry = floor.log[floor.logged[0]]
-            entry[0], entry[1], entry[2] = agent, time, move_between(floor.grid, here, there)
+            entry.agent = agent
+            entry.step = time
+            entry.direction = move_between(floor.grid, here, there)
             floor.logged[0] += 1
-        empty = empty if agent == _NOBODY else place
+        empty = place
 
 
 class _Peeler:
     def __init__(self, instance: Instance, tree: Tree, budget: Budget) -> None:
-        self._tree, self._budget, cells = tree, budget, len(instance.grid.exits)
+        self._tree = tree
+        self._budget = budget
+        cells = len(instance.grid.exits)
         standing, free_from, came_from, queue, way = budget.zeros((5, cells), np.int32)
         standing[:] = came_from[:] = _NOBODY
         standing[instance.starts] = np.arange(len(instance.starts))
         self._floor = _Floor(
-            instance.grid,
-            budget.zeros(cells, np.uint8),
-            standing,
-            free_from,
-            came_from,
-            queue,
-            way,
-            instance.starts.copy(),
-            np.zeros(len(instance.starts), np.int32),
-            budget.zeros((cells, 3), np.int32),
-            counter(),
+            grid=instance.grid,
+            marks=budget.zeros(cells, np.uint8),
+            standing=standing,
+            free_from=free_from,
+            came_from=came_from,
+            queue=queue,
+            way=way,
+            cells=instance.starts.copy(),
+            clocks=np.zeros(len(instance.starts), np.int32),
+            log=budget.zeros(cells, _MOVE),
+            logged=counter(),
         )
 
     def bring_home(self, agent: int, goal: int) -> Work[bool]:
-        tree, marks, cells = self._tree, self._floor.marks, self._floor.cells
+        tree = self._tree
+        marks = self._floor.marks
+        cells = self._floor.cells
         beyond = tree.cell_of[tree.node_of[goal] + 1 : tree.ends[tree.node_of[goal]]]
         beyond = beyond[marks[beyond] != _SEALED]
         marks[beyond] = _KEEP_CLEAR
@@ -118,7 +140,8 @@ class _Peeler:
 
         length, ticks = _find_way(self._floor, int(cells[agent]), goal)
         route = self._floor.way[: length - 1].copy()
-        marks[route], marks[cells[agent]] = _KEEP_CLEAR, _SEALED
+        marks[route] = _KEEP_CLEAR
+        marks[cells[agent]] = _SEALED
         yield ticks + 10 * _CALL_TICKS
         while not (yield from self._clear(route)):
             route = np.append(route, np.int32(cells[agent]))
@@ -144,12 +167,14 @@ class _Peeler:
 
     def _back_off(self, agent: int) -> Work[bool]:
         """One step from its route, rootwards if it can: a side way may open for those ahead."""
-        marks, cell = self._floor.marks, int(self._floor.cells[agent])
+        marks = self._floor.marks
+        cell = int(self._floor.cells[agent])
         for near in sorted(neighbours_of(self._floor.grid, cell), key=self._tree.node_of.item):
             if marks[near] == _OPEN and (yield from self._vacate(near)):
                 self._floor.way[:2] = near, cell
                 yield from self._shift(2)
-                marks[near], marks[cell] = _SEALED, _KEEP_CLEAR
+                marks[near] = _SEALED
+                marks[cell] = _KEEP_CLEAR
                 return True
         return False
 
@@ -164,9 +189,9 @@ class _Peeler:
         floor = self._floor
         plan = self._budget.zeros((len(floor.cells), int(floor.clocks.max())), np.uint8)
         for part in slices(int(floor.logged[0])):
-            agents, steps, moves = floor.log[part].T
-            plan[agents, steps - 1] = moves
-            yield len(agents)
+            moves = floor.log[part]
+            plan[moves["agent"], moves["step"] - 1] = moves["direction"]
+            yield len(moves)
         return plan
 
 

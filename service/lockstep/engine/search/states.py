@@ -83,7 +83,13 @@ def new_states(root: U32, budget: Budget, hashed: bool = True, room: int = 0) ->
     places = budget.zeros((capacity, len(root)), np.uint32)
     places[0] = root
     parents, depths = np.zeros((2, capacity), np.int32)
-    states = States(places, parents, depths, np.zeros(2 * capacity * hashed, np.int32), counter(1))
+    states = States(
+        places=places,
+        parents=parents,
+        depths=depths,
+        slots=np.zeros(2 * capacity if hashed else 0, np.int32),
+        size=counter(1),
+    )
     if hashed:
         reindex(states, 0, 1)
     return states
@@ -99,7 +105,7 @@ def with_room(states: States, room: int, budget: Budget) -> Work[States]:
     parents = yield from budget.grown(states.parents, capacity)
     depths = yield from budget.grown(states.depths, capacity)
     slots = budget.zeros(2 * capacity if len(states.slots) else 0, np.int32)
-    larger = States(places, parents, depths, slots, states.size)
+    larger = States(places=places, parents=parents, depths=depths, slots=slots, size=states.size)
     cost = 4 + places.shape[1] // 4
     for part in slices(count if len(slots) else 0, max(1, SLICE // cost)):
         reindex(larger, part.start, part.stop)

@@ -30,9 +30,12 @@ class Tree(NamedTuple):
 @kernel
 def _descend(grid: Grid, tree: Tree, node: int, count: int) -> tuple[int, int]:
     for _ in range(SLICE):
-        cell, parent, move = tree.cell_of[node], tree.parents[node], UP + tree.tried[node]
+        cell = tree.cell_of[node]
+        parent = tree.parents[node]
+        move = UP + tree.tried[node]
         if move > RIGHT:
-            tree.ends[node], tree.lows[parent] = count, min(tree.lows[parent], tree.lows[node])
+            tree.ends[node] = count
+            tree.lows[parent] = min(tree.lows[parent], tree.lows[node])
             node = signed(parent)
             if not node:
                 break
@@ -42,20 +45,26 @@ def _descend(grid: Grid, tree: Tree, node: int, count: int) -> tuple[int, int]:
             near = cell + offset(grid, move)
             if not tree.node_of[near]:
                 tree.node_of[near] = tree.lows[count] = count
-                tree.cell_of[count], tree.parents[count] = near, node
-                node, count = count, count + 1
+                tree.cell_of[count] = near
+                tree.parents[count] = node
+                node = count
+                count += 1
             elif tree.node_of[near] != parent:
                 tree.lows[node] = min(tree.lows[node], tree.node_of[near])
     return node, count
 
 
 def depth_first_tree(grid: Grid, size: int, root: int, budget: Budget) -> Work[Tree]:
-    node_of, tried = budget.zeros(len(grid.exits), np.int32), budget.zeros(size + 1, np.uint8)
+    node_of = budget.zeros(len(grid.exits), np.int32)
+    tried = budget.zeros(size + 1, np.uint8)
     cell_of, parents, ends, lows = budget.zeros((4, size + 1), np.int32)
-    tree = Tree(node_of, cell_of, parents, ends, lows, tried)
+    tree = Tree(
+        node_of=node_of, cell_of=cell_of, parents=parents, ends=ends, lows=lows, tried=tried
+    )
     tree.node_of[root] = tree.lows[1] = 1
     tree.cell_of[1] = root
-    node, count = 1, 2
+    node = 1
+    count = 2
     while node:
         node, count = _descend(grid, tree, node, count)
         yield min(SLICE, 5 * size)

@@ -51,7 +51,14 @@ def split(grid: Grid, starts: I64, goals: I64, budget: Budget) -> Work[list[Inst
     instances = []
     for cells, agents in zip(pieces, map(np.array, members), strict=True):
         junctions = yield from _count_junctions(grid, cells, len(agents) + 3)
-        instance = Instance(grid, len(cells), junctions, agents, starts[agents], goals[agents])
+        instance = Instance(
+            grid=grid,
+            size=len(cells),
+            junctions=junctions,
+            agents=agents,
+            starts=starts[agents],
+            goals=goals[agents],
+        )
         if len(grid.exits) > max(4 * len(cells), _CROP_CELLS):
             instance = yield from _cropped(instance, cells, budget)
         instances.append(instance)
@@ -72,11 +79,16 @@ def _count_junctions(grid: Grid, cells: U32, enough: int) -> Work[int]:
 def _cropped(instance: Instance, cells: U32, budget: Budget) -> Work[Instance]:
     """Cut the floor down to the component's box, so that its tables are small."""
     width = instance.grid.cols
-    top, bottom, left, right = len(instance.grid.exits), 0, width, 0
+    top = len(instance.grid.exits)
+    bottom = 0
+    left = width
+    right = 0
     for part in slices(len(cells)):
         rows, cols = np.divmod(cells[part], width)
-        top, bottom = min(top, int(rows.min())), max(bottom, int(rows.max()) + 1)
-        left, right = min(left, int(cols.min())), max(right, int(cols.max()) + 1)
+        top = min(top, int(rows.min()))
+        bottom = max(bottom, int(rows.max()) + 1)
+        left = min(left, int(cols.min()))
+        right = max(right, int(cols.max()) + 1)
         yield len(rows)
     box = (bottom - top) * (right - left)
     if box > max(16 * len(cells), SLICE):
@@ -89,5 +101,6 @@ def _cropped(instance: Instance, cells: U32, budget: Budget) -> Work[Instance]:
     for part in slices(len(cells)):  # its own cells only: others may lead out of the box
         exits[moved(cells[part])] = instance.grid.exits[cells[part]]
         yield part.stop - part.start
-    starts, goals = moved(instance.starts), moved(instance.goals)
+    starts = moved(instance.starts)
+    goals = moved(instance.goals)
     return replace(instance, grid=Grid(exits, right - left), starts=starts, goals=goals)

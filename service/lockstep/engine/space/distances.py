@@ -18,7 +18,8 @@ def spread(
     while head < min(tail, stop):
         cell = queue[head]
         head += 1
-        mark, exits = marks[cell] + gain, grid.exits[cell]
+        mark = marks[cell] + gain
+        exits = grid.exits[cell]
         for move in range(UP, RIGHT + 1):
             if exits >> move & 1:
                 neighbour = unsigned(cell + offset(grid, move))
@@ -31,8 +32,10 @@ def spread(
 
 def flood(grid: Grid, origin: int, marks: U32, queue: U32, mark: int, gain: int) -> Work[U32]:
     """Mark the unmarked cells that `origin` reaches, and return them, nearest first."""
-    marks[origin], queue[0] = mark, origin
-    head, tail = 0, 1
+    marks[origin] = mark
+    queue[0] = origin
+    head = 0
+    tail = 1
     while head < tail:
         before = head
         head, tail = spread(grid, marks, queue, head, tail, gain, SLICE)

@@ -1,154 +1,154 @@
-"""A fleet as the searches see it. Its tables are made on demand, and kept while they fit."""
+"""A fleet as the searches see it: robots by number. Tables are made on demand, and kept while they
+fit. A search that holds one can go on reading it after that."""
 
-from collections import OrderedDict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.kernels import inline
-from lockstep.engine.runtime.kernels.arrays import I64, I32Table, I64Table
-from lockstep.engine.space.pose_distances import NOWHERE, flood
-from lockstep.engine.space.poses import Poses, poses_of, turns
+from lockstep.engine.runtime.kernels.arrays import I64
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.space.grid import Route, route_of, trimmed
+from lockstep.engine.space.motions import Motions
+from lockstep.engine.space.poses import kind_of, motions_of, pose_of, poses_on, turns
+from lockstep.engine.space.state_distances import NOWHERE, Focus, fill_distances
+from lockstep.engine.space.table_cache import TableCache
+from lockstep.engine.space.tasks import STOP, Stops, Task, Walked, walk
 from lockstep.model.cells import Cell
-from lockstep.model.moves import HEADINGS, WAIT
 from lockstep.model.problems import FleetProblem
-from lockstep.model.robots import Robot
 
-CELL, DWELL = range(2)
+CLOSURE = record(place=np.int64, first=np.int64, last=np.int64)
+Closures = Annotated[Rows, rows_of(CLOSURE)]
+
 _KEPT_SHARE = 0.6  # of the memory; the searches need the rest
 _KEPT_KINDS_SHARE = 0.1
 _FEW_BYTES = 16 << 20  # these stay in the processor's cache
-
-
-class Errand(NamedTuple):
-    """What one robot has to do. Its stage is the number of stops that it has served."""
-
-    poses: Poses
-    stops: I64Table
-    left: I32Table
-    """(stages, poses): a lower bound on the steps to its arrival; in the last stage, to its end."""
-    has_goal: bool
-
-
-@inline
-def serve(stops: I64Table, cell: int, stage: int, dwelt: int, waits: bool) -> tuple[int, int]:
-    """The stage and the waits made for its stop, after a step that ends on `cell`."""
-    dwelt = dwelt + 1 if waits and stage < len(stops) and stops[stage, CELL] == cell else 0
-    while stage < len(stops) and stops[stage, CELL] == cell and stops[stage, DWELL] == dwelt:
-        stage, dwelt = stage + 1, 0
-    return stage, dwelt
-
-
-def kind_of(robot: Robot) -> Hashable:
-    """Equal for robots that have the same poses."""
-    return tuple(robot.shape), robot.drive, None if turns(robot) else robot.heading
+_MOST_ENDS = 1_000  # cells; a larger zone is sure to have room
 
 
 class Fleet:
     def __init__(self, problem: FleetProblem, budget: Budget) -> None:
-        self.problem, self.robots, self.budget = problem, problem.robots, budget
-        self.cols, self.cells = problem.walls.shape[1], problem.walls.size
+        self.problem = problem
+        self.robots = problem.robots
+        self.budget = budget
+        self.cols = problem.walls.shape[1]
+        self.places = problem.walls.size
         self.obstacles = problem.walls
+        """A robot that is fixed is a wall to the others."""
         if fixed := [robot for robot in self.robots if robot.drive == "fixed"]:
             self.obstacles = problem.walls.copy()
             for robot in fixed:
                 self.obstacles[tuple((robot.footprint(robot.heading) + robot.start).T)] = True
-        self._kinds: OrderedDict[Hashable, Poses] = OrderedDict()
-        self._errands: OrderedDict[tuple[int, int], Errand] = OrderedDict()
         self._room = int(_KEPT_SHARE * budget.spare_bytes)
-        stages = sum((len(robot.stops) + 1) * 4 ** turns(robot) for robot in self.robots)
-        self.is_hasty = 4 * self.cells * stages > 2 * self._room  # few tables would be used twice
-        if self.is_hasty:
-            self._room = min(self._room, _FEW_BYTES)
-        self._most_kinds = 1 + int(_KEPT_KINDS_SHARE * budget.spare_bytes) // (4 * self.cells)
+        self._kinds = TableCache(int(_KEPT_KINDS_SHARE * budget.spare_bytes))
+        self._ends: dict[Hashable, I64] = {}
+        self._stops: dict[int, Stops] = {}
 
     @cached_property
-    def closures(self) -> I64Table:
-        """A row each: the cell, and its first and last closed step."""
+    def is_large(self) -> bool:
+        """Whether few of its tables could be kept until they are used again. Then they are only
+        exact near the straight way."""
+        stages = sum((len(robot.stops) + 1) * (4 if turns(robot) else 1) for robot in self.robots)
+        return 4 * self.places * stages > 2 * self._room
+
+    @cached_property
+    def _tasks(self) -> TableCache:
+        return TableCache(min(self._room, _FEW_BYTES) if self.is_large else self._room)
+
+    @cached_property
+    def closures(self) -> Closures:
         closures = self.problem.closures
         rows = [(row * self.cols + col, first, last) for (row, col), first, last in closures]
-        return np.array(rows, np.int64).reshape(-1, 3)
+        return np.array(rows, CLOSURE)
 
-    def cell_of(self, cell: Cell) -> int:
+    def place_of(self, cell: Cell) -> int:
         return cell.row * self.cols + cell.col
 
-    def start_of(self, robot: Robot) -> int:
-        cell = self.cell_of(robot.start)
-        return 4 * cell + HEADINGS.index(robot.heading) if turns(robot) else cell
+    def start_of(self, number: int) -> int:
+        return pose_of(self.robots[number], self.cols)
 
-    def stops_of(self, robot: Robot) -> I64Table:
-        stops = [(self.cell_of(cell), dwell) for cell, dwell in robot.stops]
-        return np.array(stops, np.int64).reshape(-1, 2)
+    def stops_of(self, number: int) -> Stops:
+        if number not in self._stops:
+            rows = [(self.place_of(cell), dwell) for cell, dwell in self.robots[number].stops]
+            self._stops[number] = np.array(rows, STOP)
+        return self._stops[number]
 
-    def goals_of(self, robot: Robot) -> list[int]:
-        return list(map(self.cell_of, self.problem.goals_of(robot)))
+    def goals_of(self, number: int) -> list[int]:
+        """The places on which it may end; none if it may end anywhere."""
+        return list(map(self.place_of, self.problem.goals_of(self.robots[number])))
 
-    def poses(self, robot: Robot) -> Work[Poses]:
-        """A robot that is fixed is a wall to the others."""
+    def only_goal_of(self, number: int) -> int:
+        """NOWHERE if it has a choice."""
+        goal = self.robots[number].goal
+        return self.place_of(goal) if goal else NOWHERE
+
+    def committed_of(self, number: int) -> Route:
+        return route_of(self.robots[number].committed)
+
+    def motions(self, number: int) -> Work[Motions]:
+        robot = self.robots[number]
         kind = kind_of(robot)
-        if kind not in self._kinds:
+        if (motions := self._kinds.get(kind)) is None:
             walls = self.problem.walls if robot.drive == "fixed" else self.obstacles
-            while len(self._kinds) >= self._most_kinds:
-                self._kinds.popitem(last=False)
-            self._kinds[kind] = yield from poses_of(robot, walls, self.problem.arrows, self.budget)
-        self._kinds.move_to_end(kind)
-        return self._kinds[kind]
+            motions = yield from motions_of(kind, walls, self.problem, self.budget)
+            self._kinds.put(kind, motions, motions.masks.nbytes)
+        return motions
 
-    def errand(self, number: int, goal: int = NOWHERE) -> Work[Errand]:
-        """A robot's errand. `goal` narrows its zone to one cell."""
-        if (key := (number, goal)) not in self._errands:
+    def ends(self, number: int, pin: int = NOWHERE) -> Work[I64]:
+        """The states in which it may end, or none if they are many. `pin` narrows a zone."""
+        if (number, pin) not in self._ends:
             robot = self.robots[number]
-            self._errands[key] = yield from self._measured(
-                robot, [goal] if goal != NOWHERE else self.goals_of(robot)
-            )
-        self._errands.move_to_end(key)
-        return self._errands[key]
+            if pin != NOWHERE:
+                goals = [pin]
+            else:
+                is_few = len(self.problem.goals_of(robot)) <= _MOST_ENDS
+                goals = self.goals_of(number) if is_few else []
+            motions = yield from self.motions(number)
+            self._ends[number, pin] = poses_on(robot, motions, goals, robot.goal_heading)
+        return self._ends[number, pin]
 
-    def _new_table(self, shape: tuple[int, int]) -> I32Table:
-        size = 4 * shape[0] * shape[1]
-        while self._room < size and self._errands:
-            self._room += self._errands.popitem(last=False)[1].left.nbytes
-        self._room -= size
-        return self.budget.recycled(shape, np.int32)
+    def walk(self, number: int, route: Route) -> Work[Walked]:
+        motions = yield from self.motions(number)
+        return walk(motions, self.stops_of(number), self.start_of(number), route)
 
-    def _measured(self, robot: Robot, goals: list[int]) -> Work[Errand]:
-        poses, stops = (yield from self.poses(robot)), self.stops_of(robot)
-        left = self._new_table((len(stops) + 1, len(poses.moves)))
-        origins = [self.cell_of(robot.start), *stops[:, CELL].tolist()]
+    def timed(self, number: int, route: Route) -> Work[tuple[Route, int]]:
+        """The route without the waits that follow its last move and dwell, and its arrival."""
+        done = (yield from self.walk(number, route)).done
+        route = route[: max(done, len(trimmed(route)))]
+        return route, len(route) if self.robots[number].has_goal else done
+
+    def task(self, number: int, pin: int = NOWHERE) -> Work[Task]:
+        """`pin` narrows its zone to one place."""
+        if (task := self._tasks.get((number, pin))) is None:
+            task = yield from self._new_task(number, pin)
+            self._tasks.put((number, pin), task, task.left.nbytes)
+        return task
+
+    def _new_task(self, number: int, pin: int) -> Work[Task]:
+        robot = self.robots[number]
+        motions = yield from self.motions(number)
+        stops = self.stops_of(number)
+        goals = self.goals_of(number) if pin == NOWHERE else [pin]
+        origins = [self.place_of(robot.start), *stops["place"].tolist()]
+        cols = self.cols if self.is_large else 0
+        self._tasks.make_room(4 * len(origins) * len(motions.masks))
+        left = self.budget.recycled((len(origins), len(motions.masks)), np.int32)
+
         if goals or robot.goal_heading:
-            ends = poses_on(robot, poses, goals or range(self.cells), robot.goal_heading)
-            yield from flood(
-                poses,
-                left[-1],
-                self.budget,
-                ends,
-                np.zeros_like(ends),
-                origins[-1] if goals else NOWHERE,
-                hasty=self.is_hasty and bool(goals),
-            )
+            ends = poses_on(robot, motions, goals or np.arange(self.places), robot.goal_heading)
+            focus = Focus(origins[-1], cols) if goals else Focus()
+            yield from fill_distances(motions, left[-1], ends, self.budget, focus=focus)
         else:
             left[-1] = 0
         for stage in reversed(range(len(stops))):
-            seeds = poses_on(robot, poses, [origins[stage + 1]])
-            onward = left[stage + 1, seeds] * bool(goals or stage + 1 < len(stops))
-            yield from flood(
-                poses,
-                left[stage],
-                self.budget,
-                seeds,
-                onward + stops[stage, DWELL],
-                origins[stage],
-                hasty=self.is_hasty,
+            seeds = poses_on(robot, motions, [origins[stage + 1]])
+            values = np.full_like(seeds, stops["dwell"][stage])
+            if goals or stage + 1 < len(stops):  # else it has arrived, however it must then face
+                values += left[stage + 1, seeds]
+            focus = Focus(origins[stage], cols)
+            yield from fill_distances(
+                motions, left[stage], seeds, self.budget, values=values, focus=focus
             )
-        return Errand(poses, stops, left, bool(goals))
-
-
-def poses_on(robot: Robot, poses: Poses, cells: Sequence[int], heading: str | None = None) -> I64:
-    """The poses that fit with the pivot on one of the cells, facing one way or any."""
-    headings = HEADINGS if turns(robot) else robot.heading
-    turned = np.array([n for n, each in enumerate(headings) if heading in (None, each)], np.int64)
-    found = (np.array(cells, np.int64)[:, None] << poses.shift | turned).reshape(-1)
-    return found[poses.moves[found] >> WAIT & 1 > 0]
+        return Task(motions, stops, left, bool(goals))

@@ -41,7 +41,8 @@ def overlaps(marks: Mask, shape: Mask, budget: Budget) -> Work[Mask]:
 @kernel
 def _or_shifted(into: U64, source: U64, shift: int) -> None:
     """Bit i of `into` takes in bit i + `shift` of `source`. They may be one array."""
-    words, low = source[shift >> 6 :], np.uint64(shift & 63)
+    words = source[shift >> 6 :]
+    low = np.uint64(shift & 63)
     high = np.uint64(63) - low
     for word in range(len(words) - 1):
         into[word] |= words[word] >> low | words[word + 1] << high << np.uint64(1)

@@ -30,7 +30,8 @@ class Embedding(NamedTuple):
 @kernel
 def link(embedding: Embedding, first: int, end: int) -> None:
     for node in range(first, end):
-        cell, count = embedding.cell_of[node], 0
+        cell = embedding.cell_of[node]
+        count = 0
         for move in range(5):
             if can_move(embedding.grid, cell, move):
                 embedding.graph.options[node, count] = embedding.node_of[
@@ -73,10 +74,13 @@ def measure(graph: Graph, depths: U32, queue: U32, head: int, tail: int) -> tupl
 def depths_to(graph: Graph, goals: U32, budget: Budget) -> Work[U32Table]:
     """(agents, nodes): each agent's distance from each node to its goal, plus one."""
     nodes = len(graph.options)
-    depths, queue = budget.zeros((len(goals), nodes), np.uint32), budget.zeros(nodes, np.uint32)
+    depths = budget.zeros((len(goals), nodes), np.uint32)
+    queue = budget.zeros(nodes, np.uint32)
     for row, goal in zip(depths, goals.tolist(), strict=True):
-        row[goal], queue[0] = 1, goal
-        head, tail = 0, 1
+        row[goal] = 1
+        queue[0] = goal
+        head = 0
+        tail = 1
         while head < tail:
             head, tail = measure(graph, row, queue, head, tail)
             yield min(nodes, SLICE)
@@ -87,10 +91,8 @@ def depths_to(graph: Graph, goals: U32, budget: Budget) -> Work[U32Table]:
 def spell(embedding: Embedding, trail: U32Table, plan: Plan, first: int, end: int) -> None:
     for step in range(first, end):
         for agent in range(len(plan)):
-            here, there = (
-                embedding.cell_of[trail[step, agent]],
-                embedding.cell_of[trail[step + 1, agent]],
-            )
+            here = embedding.cell_of[trail[step, agent]]
+            there = embedding.cell_of[trail[step + 1, agent]]
             plan[agent, step] = move_between(embedding.grid, here, there)
 
 

@@ -12,15 +12,27 @@ from lockstep.engine.runtime.budget import Budget, Work, slices
 from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I64, U8, Flags, U8Table, signed
 from lockstep.model.cells import Mask
-from lockstep.model.moves import DOWN, LEFT, RIGHT, STEPS, UP, WAIT
+from lockstep.model.moves import DOWN, LEFT, LETTERS, RIGHT, SPELLING, STEPS, UP, WAIT
 
 _ROW_STEP, _COL_STEP = np.array(list(STEPS.values())).T.copy()
 OPPOSITE = np.array([list(STEPS.values()).index((-down, -right)) for down, right in STEPS.values()])
 DEGREE = np.array([(exits >> 1).bit_count() for exits in range(32)], np.uint8)
 """How many neighbours a cell has, by its exits."""
 
+_NUMBERING = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
+
 Route = U8
 Plan = U8Table
+
+
+def route_of(letters: str) -> Route:
+    return np.frombuffer(letters.encode().translate(_NUMBERING), np.uint8).copy()
+
+
+def letters_of(plan: Plan) -> list[str]:
+    text = plan.tobytes().translate(SPELLING).decode()
+    steps = plan.shape[1]
+    return [text[row * steps : (row + 1) * steps] for row in range(len(plan))]
 
 
 def trimmed(route: Route) -> Route:
@@ -58,7 +70,8 @@ def move_between(grid: Grid, cell: int, neighbour: int) -> int:
 
 @inline
 def manhattan(grid: Grid, cell: int, other: int) -> int:
-    row, other_row = signed(cell) // grid.cols, signed(other) // grid.cols
+    row = signed(cell) // grid.cols
+    other_row = signed(other) // grid.cols
     rows = row - other_row
     return abs(rows) + abs(signed(cell) - signed(other) - rows * grid.cols)
 

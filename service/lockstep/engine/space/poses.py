@@ -1,76 +1,108 @@
-"""The poses of one kind of robot, the moves between them, and the cells that each move claims.
+"""The motions of one kind of robot on a grid.
 
-A pose is cell × 4 + heading for a robot that turns, and the cell alone for one that does not.
+A state is a pose: cell × 4 + heading for a robot that turns, and the cell alone for any other.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, I64Table, U8Table, signed
+from lockstep.engine.runtime.kernels import kernel
+from lockstep.engine.runtime.kernels.arrays import I64, I64Table, U8Table
+from lockstep.engine.space.claims import claimed_in_slide, claimed_whole
 from lockstep.engine.space.footprints import overlaps
-from lockstep.engine.space.grid import Grid, offset
+from lockstep.engine.space.motions import Motions, Way, new_motions
 from lockstep.model.cells import Mask
 from lockstep.model.moves import ANTICLOCKWISE, CLOCKWISE, HEADINGS, LETTERS, STEPS, WAIT
-from lockstep.model.robots import Robot
+from lockstep.model.problems import FleetProblem
+from lockstep.model.robots import MAX_SHAPES, Robot, footprint_of
 
-_WAYS = {
+Kind = tuple[tuple[str, ...], str, str]
+"""A shape, a drive, and the headings that it can have."""
+
+_DIRECTIONS = {
     "slide": (0, 1, 2, 3),
     "free": (0, 1, 2, 3),
     "forward": (0,),
     "reversing": (0, 2),
     "fixed": (),
 }
-"""The directions in which each drive goes, in quarter turns from its heading."""
-
-
-class Poses(NamedTuple):
-    moves: U8
-    """Per pose, bit m is set if move m is legal. Only poses that do not fit lack that for WAIT."""
-    shift: int
-    """The bits of a pose that hold its heading."""
-    cols: int
-    offsets: I32
-    firsts: I64
-    """Where in `offsets` each heading's footprint begins, and then each clockwise turn's sweep."""
-    drive: int
-    """A byte per heading, with a bit for each move but WAIT that the drive has."""
-
-
-class Cells(NamedTuple):
-    pivot: int
-    offsets: I32
+"""In which each drive goes, in quarter turns from its heading."""
 
 
 def turns(robot: Robot) -> bool:
     return robot.drive not in ("slide", "fixed")
 
 
-@inline
-def after(poses: Poses, pose: int, move: int) -> int:
-    if move >= CLOCKWISE:
-        return pose & ~3 | pose + (1 if move == CLOCKWISE else 3) & 3
-    return pose + (offset(Grid(poses.moves, poses.cols), move) << poses.shift)
+def kind_of(robot: Robot) -> Kind:
+    """Equal for robots that have the same motions."""
+    return tuple(robot.shape), robot.drive, HEADINGS if turns(robot) else robot.heading
 
 
-@inline
-def claims(poses: Poses, pose: int, move: int) -> Cells:
-    """All that a turn sweeps, or what any other move ends on."""
-    target = after(poses, pose, move)
-    part = signed(pose if move == CLOCKWISE else target) & (1 << poses.shift) - 1
-    part += 4 * (move >= CLOCKWISE)
-    return Cells(target >> poses.shift, poses.offsets[poses.firsts[part] : poses.firsts[part + 1]])
+def pose_of(robot: Robot, cols: int) -> int:
+    cell = robot.start.row * cols + robot.start.col
+    return 4 * cell + HEADINGS.index(robot.heading) if turns(robot) else cell
 
 
-@inline
-def footprint(poses: Poses, pose: int) -> Cells:
-    heading = pose & (1 << poses.shift) - 1
-    return Cells(
-        pose >> poses.shift, poses.offsets[poses.firsts[heading] : poses.firsts[heading + 1]]
-    )
+def poses_on(
+    robot: Robot, motions: Motions, cells: Sequence[int] | I64, heading: str | None = None
+) -> I64:
+    """The poses that fit with the pivot on one of the cells, facing one way or any."""
+    *_, headings = kind_of(robot)
+    wanted = np.array([n for n, each in enumerate(headings) if heading in (None, each)], np.int64)
+    poses = (np.asarray(cells, np.int64)[:, None] << motions.shift | wanted).reshape(-1)
+    return poses[motions.masks[poses] != 0]
+
+
+def motions_of(kind: Kind, walls: Mask, problem: FleetProblem, budget: Budget) -> Work[Motions]:
+    shape, drive, headings = kind
+    masks = budget.zeros((*walls.shape, len(headings)), np.uint8)
+    for index, heading in enumerate(headings):
+        fits = yield from _fits(walls, footprint_of(shape, heading), budget)
+        masks[..., index] |= fits.view(np.uint8) << WAIT
+        for letter in _straight_moves(drive, heading):
+            may_step = _may_step(fits, problem.arrows.get(letter), letter)
+            masks[..., index] |= may_step.view(np.uint8) << LETTERS.index(letter)
+            yield 5_000 + walls.size // 4
+        if len(headings) > 1:
+            has_room = (yield from _fits(walls, _sweeps(shape)[index], budget)).view(np.uint8)
+            masks[..., index] |= has_room << CLOCKWISE
+            masks[..., (index + 1) % 4] |= has_room << ANTICLOCKWISE
+    return _on_open_floor(kind, walls.shape[1], problem.following)._replace(masks=masks.reshape(-1))
+
+
+@lru_cache(maxsize=MAX_SHAPES)
+def _on_open_floor(kind: Kind, cols: int, following: bool) -> Motions:
+    """The edges and claims, with no masks yet."""
+    shape, drive, headings = kind
+    shift = 2 if len(headings) > 1 else 0
+    covered = [footprint_of(shape, heading) @ (cols, 1) for heading in headings]
+    patterns = []
+    for index, (heading, before) in enumerate(zip(headings, covered, strict=True)):
+        ways = [Way(WAIT, 0, claimed_whole(before, before, before))]
+        for letter in _straight_moves(drive, heading):
+            (down, right), move = STEPS[letter], LETTERS.index(letter)
+            stride = down * cols + right
+            if following:
+                claimed = claimed_in_slide(before, before + stride, move)
+            else:
+                claimed = claimed_whole(before, before + stride, before)
+            ways.append(Way(move, stride << shift, claimed))
+        if shift:
+            for move, turned in ((CLOCKWISE, (index + 1) % 4), (ANTICLOCKWISE, (index - 1) % 4)):
+                swept = _sweeps(shape)[index if move == CLOCKWISE else turned] @ (cols, 1)
+                ways.append(
+                    Way(move, turned - index, claimed_whole(before, covered[turned], swept))
+                )
+        patterns.append(sorted(ways, key=lambda way: way.move))
+    return new_motions(np.zeros(0, np.uint8), shift, len(headings) - 1, patterns)
+
+
+def _straight_moves(drive: str, heading: str) -> list[str]:
+    return [HEADINGS[(HEADINGS.index(heading) + each) % 4] for each in _DIRECTIONS[drive]]
 
 
 @kernel
@@ -82,17 +114,21 @@ def _mark_swept(cells: I64Table, ring_firsts: I64, swept: U8Table) -> None:
             radius = math.sqrt(down**2 + right**2)
             first = ring_firsts[max(int(radius) - 1, 0)]
             for index in range(first, ring_firsts[int(radius) + 2]):
-                row, col = cells[index, 0], cells[index, 1]
+                row = cells[index, 0]
+                col = cells[index, 1]
                 is_between = down * row + right * col >= 0 and down * col - right * row >= 0
                 if is_between and abs(math.sqrt(row**2 + col**2) - radius) < 1 - 1e-9:
                     swept[reach + down, reach + right] = 1
                     break
 
 
-def _sweeps(cells: I64Table) -> list[I64Table]:
+@lru_cache(maxsize=MAX_SHAPES)
+def _sweeps(shape: tuple[str, ...]) -> list[I64Table]:
     """For each heading, the cells whose centres come within one cell's width of a clockwise arc."""
+    cells = footprint_of(shape, HEADINGS[0])
     rings = np.hypot(*cells.T).astype(np.int64)
-    order, reach = rings.argsort(), int(rings.max()) + 1
+    order = rings.argsort()
+    reach = int(rings.max()) + 1
     swept = np.zeros((2 * reach + 1, 2 * reach + 1), np.uint8)
     _mark_swept(cells[order], np.searchsorted(rings[order], np.arange(2 * reach + 3)), swept)
     return [np.argwhere(np.rot90(swept, -turn)) - reach for turn in range(4)]
@@ -102,9 +138,11 @@ def _fits(walls: Mask, cells: I64Table, budget: Budget) -> Work[Mask]:
     """Per cell, whether these offsets from it are all on the map and off the walls."""
     if len(cells) == 1:
         return ~walls
-    (top, left), size = -cells.min(axis=0), np.ptp(cells, axis=0) + 1
+    top, left = -cells.min(axis=0)
+    size = np.ptp(cells, axis=0) + 1
     rows, cols = np.subtract(walls.shape, size) + 1
-    fits, shape = budget.zeros(walls.shape, np.bool_), np.zeros(size, np.bool_)
+    fits = budget.zeros(walls.shape, np.bool_)
+    shape = np.zeros(size, np.bool_)
     shape[cells[:, 0] + top, cells[:, 1] + left] = True
     if rows > 0 and cols > 0:
         hits = yield from overlaps(walls, shape, budget)
@@ -114,39 +152,7 @@ def _fits(walls: Mask, cells: I64Table, budget: Budget) -> Work[Mask]:
 
 def _may_step(fits: Mask, forbidden: Mask | None, letter: str) -> Mask:
     may_stand = fits if forbidden is None else fits & ~forbidden
-    (down, right), (rows, cols) = STEPS[letter], fits.shape
-    return (
-        may_stand & np.pad(may_stand, 1)[1 + down : 1 + down + rows, 1 + right : 1 + right + cols]
-    )
-
-
-def poses_of(robot: Robot, walls: Mask, arrows: dict[str, Mask], budget: Budget) -> Work[Poses]:
-    headings = HEADINGS if turns(robot) else robot.heading
-    covered = [robot.footprint(heading) for heading in headings]
-    swept = _sweeps(covered[0]) if turns(robot) else []
-    drive, moves = 0, budget.zeros((*walls.shape, len(headings)), np.uint8)
-    for index, heading in enumerate(headings):
-        fits = yield from _fits(walls, covered[index], budget)
-        moves[..., index] |= fits.view(np.uint8) << WAIT
-        for way in _WAYS[robot.drive]:
-            letter = HEADINGS[(HEADINGS.index(heading) + way) % 4]
-            moves[..., index] |= _may_step(fits, arrows.get(letter), letter).view(
-                np.uint8
-            ) << LETTERS.index(letter)
-            drive |= 1 << 8 * index + LETTERS.index(letter)
-            yield 5_000 + walls.size // 4
-        if swept:
-            drive |= (1 << CLOCKWISE | 1 << ANTICLOCKWISE) << 8 * index
-            has_room = (yield from _fits(walls, swept[index], budget)).view(np.uint8)
-            moves[..., index] |= has_room << CLOCKWISE
-            moves[..., (index + 1) % 4] |= has_room << ANTICLOCKWISE
-    parts = [cells @ (walls.shape[1], 1) for cells in (*covered, *swept)]
-    firsts = np.cumsum([0, *map(len, parts), *[0] * (8 - len(parts))])
-    return Poses(
-        moves.reshape(-1),
-        2 * turns(robot),
-        walls.shape[1],
-        np.concatenate(parts, dtype=np.int32),
-        firsts,
-        drive,
-    )
+    down, right = STEPS[letter]
+    rows, cols = fits.shape
+    ahead = np.pad(may_stand, 1)[1 + down : 1 + down + rows, 1 + right : 1 + right + cols]
+    return may_stand & ahead

@@ -1,7 +1,7 @@
-"""Tables that outlive a call, so that the next call need not make them again.
+"""Tables that are kept so that they need not be made again.
 
 A table is never written once it is here. The cache only lets go of the least recently used, so one
-that a call still holds stays whole, whatever other calls and threads add.
+that a search still holds stays whole, whatever other searches and threads add.
 """
 
 import threading
@@ -29,11 +29,15 @@ class TableCache:
 
     def put(self, key: Hashable, table: object, size: int) -> None:
         """The newest table is kept however large it is."""
+        self.make_room(size)
         with self._lock:
             self._size -= self._entries.pop(key, (None, 0))[1]
             self._entries[key] = table, size + _ENTRY_BYTES
             self._size += size + _ENTRY_BYTES
-            while self._size > self.capacity and len(self._entries) > 1:
+
+    def make_room(self, size: int) -> None:
+        with self._lock:
+            while self._entries and self._size + size > self.capacity:
                 self._size -= self._entries.popitem(last=False)[1][1]
 
 

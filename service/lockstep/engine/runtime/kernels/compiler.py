@@ -37,6 +37,14 @@ def inline(function: Function) -> Function:
     return cast(Function, Inner(function))
 
 
+def view(function: Function) -> Function:
+    """An inline function that returns a part of an array. Without reference counts, Numba allows
+    that only if the function is pasted into its caller before either is typed."""
+    pasted = Inner(function)
+    pasted.targetoptions["inline"] = "always"
+    return cast(Function, pasted)
+
+
 def compile_all() -> None:
     """Get every imported kernel ready, on several cores if many are missing from the store."""
     missing = [each for each in _kernels if not each.entry.read()]

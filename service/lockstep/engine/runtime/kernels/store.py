@@ -4,6 +4,7 @@ Numba's own cache will not do. It misses an edit to a function that a kernel cal
 file, mixes checked and unchecked builds, cannot use a read-only folder, and trusts damaged files.
 """
 
+import dis
 import hashlib
 import logging
 import os
@@ -51,7 +52,8 @@ class Entry:
         return None
 
     def save_overload(self, _signature: Any, result: Any) -> None:
-        data, draft = serialize.dumps(result._reduce()), Path(f"{self._path}.{os.getpid()}")
+        data = serialize.dumps(result._reduce())
+        draft = Path(f"{self._path}.{os.getpid()}")
         with suppress(OSError):  # then the next run compiles it again
             draft.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(hashlib.sha256(data).digest() + data)
@@ -83,8 +85,10 @@ def _toolchain() -> str:
 @cache
 def _fingerprint(function: Callable[..., Any]) -> str:
     """A digest of a function, and of every function and constant that it uses."""
-    code, scope = function.__code__, function.__globals__
-    used = [_describe(scope[name]) for name in code.co_names if name in scope]
+    code = function.__code__
+    scope = function.__globals__
+    names = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    used = [_describe(scope[name]) for name in sorted(names) if name in scope]
     return _digest(code.co_code, code.co_consts, code.co_names, used)
 
 

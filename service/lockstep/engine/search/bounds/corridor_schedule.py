@@ -34,7 +34,8 @@ def _admit(free: I64Table, forth: I64Table, back: I64Table, idle: I64, rank: int
 def can_pass(forth: I64Table, back: I64Table, idle: I64) -> Work[bool]:
     """Each direction is two rows: the first and the last moments at which its agents could pass.
     `idle` is how long the corridor stands empty when it turns after each direction."""
-    forth, back = np.sort(forth), np.sort(back)
+    forth = np.sort(forth)
+    back = np.sort(back)
     free = np.zeros((back.shape[1] + 1, 2), np.int64)
     for rank in range(-1, forth.shape[1]):
         _admit(free, forth, back, idle, rank)

@@ -21,7 +21,8 @@ class Cut(NamedTuple):
 
 def busy_cuts(instance: Instance, conflicts: ConflictLog) -> Iterator[Cut]:
     """The narrowest places near the cells with the most conflicts, alone and side by side."""
-    grid, heat = instance.grid, Counter(cell for _, _, cell in latest(conflicts))
+    grid = instance.grid
+    heat = Counter(cell for _, _, cell in latest(conflicts))
     found: dict[Cut, None] = {}
     for hot, _ in heat.most_common(_HOT_CELLS):
         nearby = (hot, *neighbours_of(grid, hot))
@@ -58,7 +59,8 @@ def cuts_through(grid: Grid, cell: int) -> Iterator[Cut]:
 
 
 def _along(grid: Grid, origin: int, cell: int) -> list[int]:
-    cells, behind = [cell], origin
+    cells = [cell]
+    behind = origin
     while DEGREE[grid.exits[cell]] == 2 and cell != origin and len(cells) < _MAX_LENGTH:
         behind, cell = cell, sum(neighbours_of(grid, cell)) - behind
         cells.append(cell)
@@ -68,7 +70,8 @@ def _along(grid: Grid, origin: int, cell: int) -> list[int]:
 def _ray(grid: Grid, cell: int, down: int, right: int) -> Iterator[int]:
     row, col = divmod(cell, grid.cols)
     for _ in range(_MAX_WIDTH):
-        row, col = row + down, col + right
+        row += down
+        col += right
         cell = row * grid.cols + col
         if not (0 <= col < grid.cols and 0 <= cell < len(grid.exits) and grid.exits[cell]):
             return

@@ -52,7 +52,8 @@ def flow_bound(
 
 
 def _passers(instance: Instance, distances: list[int], cut: Cut, budget: Budget) -> Work[_Passers]:
-    starts, goals = instance.starts, instance.goals
+    starts = instance.starts
+    goals = instance.goals
     before, after = np.full((2, len(starts)), _FAR)
     for cell in cut.cells:
         depths, _ = yield from depths_from(instance.grid, cell, budget)
@@ -79,9 +80,12 @@ def _distances(
     instance: Instance, grid: Grid, agents: I64, budget: Budget
 ) -> Work[list[tuple[int, int]]]:
     labels, queue = budget.zeros((2, len(grid.exits)), np.uint32)
-    reverse, found = new_reverse_astar(grid, instance.size, budget), []
+    reverse = new_reverse_astar(grid, instance.size, budget)
+    found = []
     for agent in agents.tolist():
-        start, goal, steps = int(instance.starts[agent]), int(instance.goals[agent]), _FAR
+        start = int(instance.starts[agent])
+        goal = int(instance.goals[agent])
+        steps = _FAR
         if not labels[start]:
             yield from flood(grid, start, labels, queue, agent + 1, gain=0)
         if labels[start] == labels[goal]:
@@ -100,7 +104,8 @@ def _time_to_pass(passers: _Passers, cut: Cut) -> Work[int]:
     """The best bound over the sets of all who come no earlier, and have no less left to go."""
     by_rest = np.argsort(-passers.after, kind="stable")
     before, after, _, backwards = (column[by_rest] for column in passers)
-    idle, best = _idle_on_turns(cut), 0
+    idle = _idle_on_turns(cut)
+    best = 0
     for earliest in np.unique(before).tolist():
         late = before >= earliest
         turns = np.arange(np.count_nonzero(late)) // len(cut.cells)

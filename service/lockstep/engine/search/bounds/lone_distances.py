@@ -8,7 +8,9 @@ from lockstep.engine.space.reverse_astar import aim, new_reverse_astar
 
 def lone_distances(instance: Instance, best: Incumbent, budget: Budget) -> Work[list[int]]:
     """Each agent's distance. The bound rises as they are measured."""
-    reverse, distances, total = new_reverse_astar(instance.grid, instance.size, budget), [], 0
+    reverse = new_reverse_astar(instance.grid, instance.size, budget)
+    distances = []
+    total = 0
     for start, goal in zip(instance.starts.tolist(), instance.goals.tolist(), strict=True):
         distances.append((yield from aim(reverse, start, goal)))
         total += distances[-1]

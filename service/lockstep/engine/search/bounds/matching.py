@@ -4,21 +4,33 @@ Each pair costs what the robot would need alone. The Hungarian method finds the 
 same augmenting paths without its potentials find the least maximum.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.kernels import kernel
+from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I64, I64Table
-from lockstep.engine.space.fleet import CELL, Fleet, poses_on
-from lockstep.engine.space.pose_distances import FAR, flood
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.space.fleet import Fleet
+from lockstep.engine.space.motions import places_of
+from lockstep.engine.space.poses import poses_on
+from lockstep.engine.space.state_distances import FAR, fill_distances
 from lockstep.model.requests import Objective
 from lockstep.model.solutions import Unsolvable
 
 _BARRED = 1 << 61
 _MOST_PAIRS = 16_000_000  # one augmenting path cannot pause, and may look at each
-_OWNER, _BEFORE, _SLACK, _IN_TREE, _POTENTIAL = range(5)
+_FREE = -1
+_COLUMN = record(
+    owner=np.int32,  # the row that it is matched to
+    before=np.int32,  # the column before it on the augmenting path
+    slack=np.int64,
+    potential=np.int64,
+    is_in_tree=np.bool_,
+)
+_Columns = Annotated[Rows, rows_of(_COLUMN)]
+"""The last is the root, which owns the row that is being matched."""
 
 
 class Matching(NamedTuple):
@@ -26,68 +38,70 @@ class Matching(NamedTuple):
     goals: dict[int, int]
 
 
+@inline
+def _relax(costs: I64, potential: int, columns: _Columns, origin: int) -> tuple[int, int]:
+    """Add the row of a column to the tree. Returns the nearest column outside, and its slack."""
+    nearest = len(costs)
+    least = _BARRED
+    for other in range(len(costs)):
+        column = columns[other]
+        if column.is_in_tree:
+            continue
+        slack = costs[other] - potential - column.potential
+        if costs[other] < _BARRED and slack < column.slack:
+            column.slack = slack
+            column.before = origin
+        wins_tie = column.slack == least < _BARRED and column.owner == _FREE
+        if column.slack < least or wins_tie:
+            least = column.slack
+            nearest = other
+    return nearest, least
+
+
 @kernel
 def _augment(
-    costs: I64Table, columns: I64Table, potentials: I64, row: int, adds_up: bool
-) -> tuple[int, int]:
-    """Match one more row. Returns its dearest pair, or _BARRED; and the columns seen."""
-    column = root = costs.shape[1]
-    dearest = seen = 0
-    columns[_OWNER, root] = row
-    for other in range(root + 1):
-        columns[_SLACK, other], columns[_IN_TREE, other] = _BARRED, False
-    while columns[_OWNER, column] >= 0:
-        row, columns[_IN_TREE, column], least, seen = (
-            columns[_OWNER, column],
-            True,
-            _BARRED,
-            seen + 1,
-        )
-        nearest = root
-        for other in range(root):
-            if not columns[_IN_TREE, other]:
-                slack = costs[row, other] - potentials[row] - columns[_POTENTIAL, other]
-                if costs[row, other] < _BARRED and slack < columns[_SLACK, other]:
-                    columns[_SLACK, other], columns[_BEFORE, other] = slack, column
-                if columns[_SLACK, other] < least + (
-                    columns[_OWNER, other] < 0 and least < _BARRED
-                ):
-                    least, nearest = columns[_SLACK, other], other
+    costs: I64Table, columns: _Columns, potentials: I64, row: int, adds_up: bool
+) -> tuple[bool, int]:
+    """Match one more row. Returns whether that could be done, and the columns seen."""
+    current = root = costs.shape[1]
+    seen = 0
+    columns[root].owner = row
+    for column in columns:
+        column.slack = _BARRED
+        column.is_in_tree = False
+    while columns[current].owner != _FREE:
+        columns[current].is_in_tree = True
+        owner = columns[current].owner
+        seen += 1
+        current, least = _relax(costs[owner], potentials[owner], columns, current)
         if least == _BARRED:
-            return _BARRED, seen
-        for other in range(root + 1 if adds_up else 0):
-            if columns[_IN_TREE, other]:
-                potentials[columns[_OWNER, other]] += least
-                columns[_POTENTIAL, other] -= least
-            elif columns[_SLACK, other] < _BARRED:
-                columns[_SLACK, other] -= least
-        column, dearest = nearest, max(dearest, least)
-    while column != root:
-        columns[_OWNER, column], column = (
-            columns[_OWNER, columns[_BEFORE, column]],
-            columns[_BEFORE, column],
-        )
-    return dearest, seen
+            return False, seen
+        if adds_up:
+            for column in columns:
+                if column.is_in_tree:
+                    potentials[column.owner] += least
+                    column.potential -= least
+                elif column.slack < _BARRED:
+                    column.slack -= least
+    while current != root:
+        before = columns[current].before
+        columns[current].owner = columns[before].owner
+        current = before
+    return True, seen
 
 
 def _assign(costs: I64Table, robots: list[int], adds_up: bool) -> Work[I64]:
     """Each row's column."""
-    columns, potentials = (
-        np.zeros((5, costs.shape[1] + 1), np.int64),
-        np.zeros(len(costs), np.int64),
-    )
-    columns[_OWNER] = -1
+    columns = np.zeros(costs.shape[1] + 1, _COLUMN)
+    columns["owner"] = _FREE
+    potentials = np.zeros(len(costs), np.int64)
     for row in range(len(costs)):
-        dearest, seen = _augment(costs, columns, potentials, row, adds_up)
-        if dearest == _BARRED:  # these robots have fewer cells among them than they are
-            raise Unsolvable(
-                "matching",
-                "blocked",
-                [robots[each] for each in columns[_OWNER, columns[_IN_TREE] > 0]],
-                "room",
-            )
+        is_matched, seen = _augment(costs, columns, potentials, row, adds_up)
+        if not is_matched:  # these robots have fewer cells among them than they are
+            crowded = [robots[each] for each in columns["owner"][columns["is_in_tree"]]]
+            raise Unsolvable("matching", "blocked", crowded, "room")
         yield 500 + seen * costs.shape[1] // 2
-    return np.argsort(columns[_OWNER, :-1])[-len(costs) :]
+    return np.argsort(columns["owner"][:-1])[-len(costs) :]
 
 
 def match_goals(
@@ -95,8 +109,8 @@ def match_goals(
 ) -> Work[Matching | None]:
     """None if there is nothing to choose, or too much. `alone` is what each robot needs."""
     robots = [number for number, robot in enumerate(fleet.robots) if robot.has_goal]
-    kinds = {(robot.goal, robot.goal_zone): robot for robot in fleet.robots if robot.has_goal}
-    goals = {kind: np.array(fleet.goals_of(robot)) for kind, robot in kinds.items()}
+    kinds = {(fleet.robots[each].goal, fleet.robots[each].goal_zone): each for each in robots}
+    goals = {kind: np.array(fleet.goals_of(number)) for kind, number in kinds.items()}
     cells = np.unique(np.concatenate([np.zeros(0, np.int64), *goals.values()]))
     if len(robots) * len(cells) > _MOST_PAIRS:
         return None
@@ -127,20 +141,20 @@ def match_goals(
 
 def _steps_to(fleet: Fleet, number: int, cells: I64) -> Work[I64]:
     """A lower bound on the robot's arrival, if it ends on each of the cells."""
-    robot, start, base = fleet.robots[number], fleet.start_of(fleet.robots[number]), 0
-    poses, origins = (yield from fleet.poses(robot)), np.array([start])
+    robot = fleet.robots[number]
+    motions = yield from fleet.motions(number)
+    start = fleet.start_of(number)
+    origins = np.array([start])
+    so_far = 0
     if robot.stops:
-        errand = yield from fleet.errand(number)
-        origins = poses_on(robot, poses, [errand.stops[-1, CELL]])
-        onward = errand.left[-1, origins]
-        base = max(0, int(errand.left[0, start]) - int(onward[onward < FAR].max()))
-    table = fleet.budget.zeros(len(poses.moves), np.int32)
-    yield from flood(
-        poses, table, fleet.budget, origins, np.full_like(origins, base), backwards=False
-    )
-    ends, steps = (
-        poses_on(robot, poses, cells.tolist(), robot.goal_heading),
-        np.full(len(cells), FAR),
-    )
-    np.minimum.at(steps, np.searchsorted(cells, ends >> poses.shift), table[ends])
+        task = yield from fleet.task(number)
+        origins = poses_on(robot, motions, task.stops["place"][-1:])
+        onward = task.left[-1, origins]
+        so_far = max(0, int(task.left[0, start]) - int(onward[onward < FAR].max()))
+    table = fleet.budget.zeros(len(motions.masks), np.int32)
+    values = np.full_like(origins, so_far)
+    yield from fill_distances(motions, table, origins, fleet.budget, values=values, backwards=False)
+    ends = poses_on(robot, motions, cells, robot.goal_heading)
+    steps = np.full(len(cells), FAR)
+    np.minimum.at(steps, np.searchsorted(cells, places_of(motions, ends)), table[ends])
     return steps

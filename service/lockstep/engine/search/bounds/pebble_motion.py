@@ -65,7 +65,8 @@ def _out_of_order(starts: I64, goals: I64, is_ring: bool) -> I64:
 def _misplaced(
     instance: Instance, tree: Tree, starts: I64, goals: I64, budget: Budget
 ) -> Work[I64]:
-    holes, bridges = instance.size - len(starts), tree.bridges()
+    holes = instance.size - len(starts)
+    bridges = tree.bridges()
     degrees = DEGREE[instance.grid.exits[tree.cell_of]]
     cycle_degrees = degrees.copy()
     for part in slices(len(bridges)):
@@ -113,15 +114,20 @@ def _orbits(
         return ends - tops - np.searchsorted(taken, ends) + np.searchsorted(taken, tops)
 
     # An agent on a junction is in a corridor too, if all the holes lie that way.
-    below, own = holes_under(nodes), np.searchsorted(firsts, nodes, side="right") - 1
+    below = holes_under(nodes)
+    own = np.searchsorted(firsts, nodes, side="right") - 1
     is_inside = (own >= 0) & ((nodes < lasts[own]) | ((nodes == lasts[own]) & (below == 0)))
-    depth, by_node = nodes - firsts[own] + 1, np.argsort(nodes)
+    depth = nodes - firsts[own] + 1
+    by_node = np.argsort(nodes)
     with_all = np.flatnonzero(holes_under(firsts) == holes)
     with_all = with_all[np.isin(tree.parents[firsts[with_all]], nodes)]
     above = by_node[np.searchsorted(taken, tree.parents[firsts[with_all]])]
-    own[above], depth[above], is_inside[above] = with_all, 0, True
+    own[above] = with_all
+    depth[above] = 0
+    is_inside[above] = True
 
-    top, bottom = tree.parents[firsts[own]], lasts[own]
+    top = tree.parents[firsts[own]]
+    bottom = lasts[own]
     return np.select(
         [
             on_cycle | ~is_inside,

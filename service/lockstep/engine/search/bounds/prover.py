@@ -21,12 +21,10 @@ class Prover:
     def __init__(
         self, instance: Instance, distances: list[int], best: Incumbent, budget: Budget
     ) -> None:
-        self._instance, self._distances, self._best, self._budget = (
-            instance,
-            distances,
-            best,
-            budget,
-        )
+        self._instance = instance
+        self._distances = distances
+        self._best = best
+        self._budget = budget
         self._tried_cuts: set[Cut] = set()
         self._efforts: dict[Group, int] = {}
         """The ticks that each group gets on its next try; zero if it has nothing more to say."""
@@ -40,7 +38,8 @@ class Prover:
         return {}
 
     def _try_cuts(self, conflicts: ConflictLog) -> Work[None]:
-        instance, best = self._instance, self._best
+        instance = self._instance
+        best = self._best
         for cut in list(busy_cuts(instance, conflicts)):
             if cut not in self._tried_cuts:
                 self._tried_cuts.add(cut)
@@ -51,9 +50,12 @@ class Prover:
         yield SLICE
 
     def _try_groups(self, conflicts: ConflictLog) -> Work[dict[int, Route]]:
-        budget, embedding, unfinished = self._budget.portion(0.6), None, 0
+        budget = self._budget.portion(0.6)
+        embedding = None
+        unfinished = 0
         for group in tangled_groups(conflicts):
-            effort, self._efforts[group] = self._efforts.get(group, _FIRST_EFFORT), 0
+            effort = self._efforts.get(group, _FIRST_EFFORT)
+            self._efforts[group] = 0
             if not effort:
                 continue
             embedding = embedding or (yield from embedding_of(self._instance, budget))
@@ -62,7 +64,8 @@ class Prover:
             plan = yield from at_most(effort, search)
             self._best.prove(alone.bound)
             if plan is None:
-                self._efforts[group], unfinished = 4 * effort, unfinished + 1
+                self._efforts[group] = 4 * effort
+                unfinished += 1
             elif alone.bound == self._best.bound > max(self._distances):
                 return dict(zip(group, plan, strict=True))
             if unfinished == 2:

@@ -26,11 +26,9 @@ def bound_by_groups(
         if not groups:
             continue
         group = min(groups, key=lambda group: efforts.get(group, _FIRST_EFFORT) << len(group))
-        effort, efforts[group], own = (
-            efforts.get(group, _FIRST_EFFORT),
-            0,
-            Incumbent(best.objective),
-        )
+        effort = efforts.get(group, _FIRST_EFFORT)
+        efforts[group] = 0
+        own = Incumbent(best.objective)
         with suppress(OutOfMemory):
             if (
                 yield from at_most(

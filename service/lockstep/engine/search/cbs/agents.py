@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, OutOfMemory, Work
-from lockstep.engine.runtime.kernels.arrays import I32, U32, I32Table
+from lockstep.engine.runtime.kernels.arrays import I32, U32
 from lockstep.engine.runtime.scheduler import finished
 from lockstep.engine.search.cbs import low_level, mutexes
-from lockstep.engine.search.cbs.constraints import FOREVER, NO_ROWS, NONE, Constraints
+from lockstep.engine.search.cbs.constraints import FOREVER, NO_ROWS, NONE, Bans, Constraints, joined
 from lockstep.engine.search.cbs.mutexes import Mdd
 from lockstep.engine.space.graph import Graph, depths_to
 
@@ -20,7 +20,7 @@ _CALL_TICKS = 1_500  # Python's share of a search
 @dataclass(eq=False, slots=True)
 class Agent:
     number: int
-    rows: I32Table
+    rows: Bans
     rest_from: int
     """It may not arrive for good any sooner."""
     cost: int
@@ -33,7 +33,10 @@ class Agents:
     """Answers questions about one agent at a time, and counts the ticks and bytes that took."""
 
     def __init__(self, graph: Graph, starts: list[int], goals: list[int], budget: Budget) -> None:
-        self.graph, self.starts, self.goals, self._budget = graph, starts, goals, budget
+        self.graph = graph
+        self.starts = starts
+        self.goals = goals
+        self._budget = budget
         self.propagation = mutexes.new_propagation(graph, budget)
         self.ticks = self.held_bytes = 0
         self._search = low_level.new_low_level(graph, budget)
@@ -47,7 +50,8 @@ class Agents:
         """What each agent is taken to do. New paths keep clear of these where they can."""
 
     def pause(self) -> Work[None]:
-        ticks, self.ticks = self.ticks, 0
+        ticks = self.ticks
+        self.ticks = 0
         yield ticks
 
     def hold(self, size: int) -> None:
@@ -70,11 +74,11 @@ class Agents:
             number, NO_ROWS, 0, int(self.depths(self.goals[number])[self.starts[number]]) - 1
         )
 
-    def constrained(self, agent: Agent, rows: I32Table, rest_from: int = 0) -> Agent:
+    def constrained(self, agent: Agent, rows: Bans, rest_from: int = 0) -> Agent:
         key = rows.tobytes(), rest_from
         if key not in agent.children:
             child = Agent(
-                agent.number, np.concatenate([agent.rows, rows]), max(agent.rest_from, rest_from), 0
+                agent.number, joined(agent.rows, rows), max(agent.rest_from, rest_from), 0
             )
             self.hold(child.rows.nbytes + rows.nbytes + _OBJECT_BYTES)
             child.cost = self._earliest(
@@ -84,15 +88,15 @@ class Agents:
         return agent.children[key]
 
     def time_to(
-        self, agent: Agent, node: int, rows: I32Table = NO_ROWS, most: int = FOREVER - 1
+        self, agent: Agent, node: int, rows: Bans = NO_ROWS, most: int = FOREVER - 1
     ) -> int:
         """When the agent can first be on a node, under further constraints; or FOREVER."""
-        return self._earliest(agent, np.concatenate([agent.rows, rows]), node, NONE, most)
+        return self._earliest(agent, joined(agent.rows, rows), node, NONE, most)
 
     def _earliest(
         self,
         agent: Agent,
-        rows: I32Table,
+        rows: Bans,
         node: int,
         rest_from: int,
         most: int = FOREVER - 1,
@@ -113,7 +117,8 @@ class Agents:
 
     def new_path(self, agent: Agent) -> I32:
         """One of the agent's cheapest paths."""
-        number, path = agent.number, np.empty(agent.cost + 1, np.int32)
+        number = agent.number
+        path = np.empty(agent.cost + 1, np.int32)
         self.hold(path.nbytes + _OBJECT_BYTES)
         self.assume(number, _NO_PATH)
         task = (
@@ -135,16 +140,12 @@ class Agents:
             if len(each):
                 low_level.count_path(self._search.users, self._search.rests, each, change)
         if len(path) > self._paths.shape[1]:
-            self._paths, shorter = (
-                self._budget.zeros((len(self.paths), 2 * len(path)), np.int32),
-                self._paths,
-            )
+            shorter = self._paths
+            self._paths = self._budget.zeros((len(self.paths), 2 * len(path)), np.int32)
             self._paths[:, : shorter.shape[1]] = shorter
-        self.paths[number], self._paths[number, : len(path)], self._lengths[number] = (
-            path,
-            path,
-            len(path),
-        )
+        self.paths[number] = path
+        self._paths[number, : len(path)] = path
+        self._lengths[number] = len(path)
         self.ticks += 400 + len(path)
 
     def conflicts(self, number: int, others: I32) -> list[tuple[int, int]]:

@@ -33,10 +33,11 @@ class _Node:
 class ConstraintTree:
     def __init__(self, agents: Agents, members: list[int], bound: int) -> None:
         """`bound` is a cost that the members are known not to get under."""
-        self.bound, self.held_bytes = bound, 0
+        self.bound = bound
         self.paths: dict[int, I32] | None = None
         """The members' cheapest paths, once they are found."""
-        self._agents, self._members = agents, np.array(members, np.int32)
+        self._agents = agents
+        self._members = np.array(members, np.int32)
         self._queue: list[tuple[int, int, int, _Node]] = []
         self._order = count(0, -1)
         self._cardinal: dict[tuple[Agent, Agent], Split] = {}
@@ -47,13 +48,15 @@ class ConstraintTree:
             yield from self._plant()
         node = heapq.heappop(self._queue)[-1]
         if not node.conflicts:
-            self.bound, self.paths = node.cost, node.paths
+            self.bound = node.cost
+            self.paths = node.paths
             return
         splits = yield from self._splits_of(node)
         choices = [self._choice(node, split) for split in splits]
         bound = node.cost + least_rise([each for each in choices if each[1] and each[3]])
         if bound > node.bound:
-            node.bound, children = bound, [node]
+            node.bound = bound
+            children = [node]
         else:
             strengths = [sorted(choice[1::2]) for choice in choices]
             children = self._children(node, splits[strengths.index(max(strengths))], ceiling)
@@ -64,10 +67,11 @@ class ConstraintTree:
         yield from self._agents.pause()
 
     def _plant(self) -> Work[None]:
-        root = _Node({}, {}, {}, {}, 0, self.bound)
+        root = _Node(agents={}, paths={}, deadlines={}, conflicts={}, cost=0, bound=self.bound)
         for number in self._members.tolist():
             agent = root.agents[number] = self._agents.unconstrained(number)
-            root.paths[number], root.cost = self._agents.new_path(agent), root.cost + agent.cost
+            root.paths[number] = self._agents.new_path(agent)
+            root.cost += agent.cost
             yield from self._agents.pause()
         for number in root.agents:
             self._assume(root)
@@ -136,12 +140,12 @@ class ConstraintTree:
             cost = node.cost + gain
             children.append(
                 _Node(
-                    node.agents | {number: agent},
-                    paths,
-                    deadlines,
-                    conflicts,
-                    cost,
-                    max(cost, node.bound),
+                    agents=node.agents | {number: agent},
+                    paths=paths,
+                    deadlines=deadlines,
+                    conflicts=conflicts,
+                    cost=cost,
+                    bound=max(cost, node.bound),
                 )
             )
         return children

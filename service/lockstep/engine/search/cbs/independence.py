@@ -41,12 +41,10 @@ class IndependentGroups:
         best: Incumbent,
         budget: Budget,
     ) -> None:
-        self._instance, self._embedding, self._best, self._budget = (
-            instance,
-            embedding,
-            best,
-            budget,
-        )
+        self._instance = instance
+        self._embedding = embedding
+        self._best = best
+        self._budget = budget
         starts, goals = (
             embedding.node_of[ends].tolist() for ends in (instance.starts, instance.goals)
         )
@@ -90,10 +88,13 @@ class IndependentGroups:
     def _work_on(self, group: _Group) -> Work[_Group]:
         """Give a group its turn. Returns it, or the larger one that it has become."""
         tree = group.tree = group.tree or ConstraintTree(self._agents, group.members, group.bound)
-        cost, held_bytes, until = self._cost_of(group), self._agents.held_bytes, group.ticks + _TURN
+        cost = self._cost_of(group)
+        held_bytes = self._agents.held_bytes
+        until = group.ticks + _TURN
         while tree.paths is None and tree.bound < cost and group.ticks < until:
             group.ticks += (yield from metered(tree.step(cost)))[1]
-            self._bound, group.bound = self._bound + tree.bound - group.bound, tree.bound
+            self._bound = self._bound + tree.bound - group.bound
+            group.bound = tree.bound
             self._best.prove(self._bound)
         rival = None
         if tree.paths is not None and tree.bound < cost:
@@ -110,7 +111,8 @@ class IndependentGroups:
 
     def _forget_tree(self, group: _Group) -> None:
         self._agents.let_go(group.held_bytes)
-        group.tree, group.held_bytes = None, 0
+        group.tree = None
+        group.held_bytes = 0
 
     def _smallest_rival(self, paths: dict[int, I32]) -> _Group | None:
         """Of the groups that stand in the way of these paths in the best plan."""
@@ -140,5 +142,6 @@ class IndependentGroups:
         paths = self._agents.paths
         trail = self._budget.zeros((max(map(len, paths)), len(paths)), np.uint32)
         for number, path in enumerate(paths):
-            trail[: len(path), number], trail[len(path) :, number] = path, path[-1]
+            trail[: len(path), number] = path
+            trail[len(path) :, number] = path[-1]
         self._best.offer((yield from plan_of(self._embedding, trail, self._budget)), "cbs")

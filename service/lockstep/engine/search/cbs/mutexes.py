@@ -31,21 +31,22 @@ class Propagation(NamedTuple):
     marks: I32
     """Per node; zero between calls."""
     before: I32Table
-    """(2 × width, 6): for each place of the two agents, a count and the places that lead to it."""
+    """(2 × width, 5): for each place of the two agents, the places that lead to it."""
+    before_counts: I32
     compatible: U8Table
     """(2, width²): for the last even and odd time, whether each pair can be reached."""
-    chosen: U8
     barriers: I32Table
+    """The best two sets, and room to try two more."""
 
 
 def new_propagation(graph: Graph, budget: Budget) -> Propagation:
     return Propagation(
-        graph,
-        budget.zeros(len(graph.options), np.int32),
-        budget.zeros((2 * _MOST_WIDTH, 6), np.int32),
-        budget.zeros((2, _MOST_WIDTH**2), np.uint8),
-        budget.zeros(_MOST_WIDTH, np.uint8),
-        budget.zeros((2, _MOST_WIDTH), np.int32),
+        graph=graph,
+        marks=budget.zeros(len(graph.options), np.int32),
+        before=budget.zeros((2 * _MOST_WIDTH, 5), np.int32),
+        before_counts=budget.zeros(2 * _MOST_WIDTH, np.int32),
+        compatible=budget.zeros((2, _MOST_WIDTH**2), np.uint8),
+        barriers=budget.zeros((4, _MOST_WIDTH), np.int32),
     )
 
 
@@ -55,8 +56,11 @@ def build_mdd(
 ) -> bool:
     """Returns whether it fits. Constraints on edges are ignored, which can only add places."""
     nodes, ends = mdd
-    cost, size = len(ends) - 2, 1
-    nodes[0], ends[0], ends[1] = start, 0, 1
+    cost = len(ends) - 2
+    size = 1
+    nodes[0] = start
+    ends[0] = 0
+    ends[1] = 1
     link(constraints)
     for time in range(1, cost + 1):
         for place in range(ends[time - 1], ends[time]):
@@ -66,7 +70,9 @@ def build_mdd(
                     marks[near] != time and time + depths[near] <= cost + 1 and size < len(nodes)
                 )
                 if is_wanted and free_from(constraints, near, near, time) == time:
-                    nodes[size], marks[near], size = near, time, size + 1
+                    nodes[size] = near
+                    marks[near] = time
+                    size += 1
         ends[time + 1] = size
     unlink(constraints)
     for place in range(size):
@@ -75,7 +81,9 @@ def build_mdd(
         return False
     kept = later = size
     for time in range(cost, -1, -1):  # keep what leads to the goal, packed towards the end
-        first, end, ends[time + 1] = ends[time], ends[time + 1], kept
+        first = ends[time]
+        end = ends[time + 1]
+        ends[time + 1] = kept
         for place in range(kept, later):
             marks[nodes[place]] = 1
         for place in range(end - 1, first - 1, -1):
@@ -83,7 +91,8 @@ def build_mdd(
             for option in range(graph.option_count[nodes[place]]):
                 leads_on |= marks[graph.options[nodes[place], option]] == 1
             if leads_on:
-                nodes[kept - 1], kept = nodes[place], kept - 1
+                nodes[kept - 1] = nodes[place]
+                kept -= 1
         for place in range(ends[time + 1], later):
             marks[nodes[place]] = 0
         later = ends[time + 1]
@@ -98,11 +107,11 @@ def _link_level(space: Propagation, earlier: I32, level: I32, row: int) -> None:
     for place in range(len(level)):
         count = 0
         for option in range(space.graph.option_count[level[place]]):
-            space.before[row + place, count + 1] = (
-                space.marks[space.graph.options[level[place], option]] - 1
-            )
-            count += space.before[row + place, count + 1] >= 0
-        space.before[row + place, 0] = count
+            mark = space.marks[space.graph.options[level[place], option]]
+            if mark:
+                space.before[row + place, count] = mark - 1
+                count += 1
+        space.before_counts[row + place] = count
     for place in range(len(earlier)):
         space.marks[earlier[place]] = 0
 
@@ -128,71 +137,96 @@ def _index(level: I32, node: int) -> int:
     return place
 
 
+class _Levels(NamedTuple):
+    """The nodes of an MDD at one time, and at the time before."""
+
+    was: I32
+    now: I32
+
+
+@inline
+def _levels(mdd: Mdd, time: int) -> _Levels:
+    was = mdd.nodes[mdd.ends[time - 1] : mdd.ends[time]]
+    return _Levels(was, mdd.nodes[mdd.ends[time] : mdd.ends[time + 1]])
+
+
+@inline
+def _is_reached(
+    space: Propagation, one: _Levels, other: _Levels, a: int, b: int, old: U8, is_first: bool
+) -> bool:
+    """Whether some compatible pair leads to places `a` and `b` with no swap."""
+    if one.now[a] == other.now[b]:
+        return False
+    for way in range(space.before_counts[a]):
+        i = space.before[a, way]
+        for other_way in range(space.before_counts[_MOST_WIDTH + b]):
+            j = space.before[_MOST_WIDTH + b, other_way]
+            swaps = one.was[i] == other.now[b] and other.was[j] == one.now[a]
+            if not swaps and (is_first or old[i * len(other.was) + j]):
+                return True
+    return False
+
+
+@inline
+def _mutex_sets(
+    compatible: U8, now: I32, other_now: I32, own: int, sets: I32Table
+) -> tuple[int, int]:
+    """Fill in the other's places that are mutex with `own`, and all of the first agent's that are
+    mutex with each of those. Returns their sizes."""
+    width = len(other_now)
+    size = other_size = 0
+    for a in range(len(now)):
+        is_mutex = True
+        for b in range(width):
+            is_mutex &= compatible[a * width + b] <= compatible[own * width + b]
+        if is_mutex:
+            sets[0, size] = now[a]
+            size += 1
+    for b in range(width):
+        if not compatible[own * width + b]:
+            sets[1, other_size] = other_now[b]
+            other_size += 1
+    return size, other_size
+
+
 @kernel
 def widest_barriers(
-    space: Propagation, one: Mdd, other: Mdd, path: I32, other_path: I32, conflict: int
+    space: Propagation, mdd: Mdd, other_mdd: Mdd, path: I32, other_path: I32, conflict: int
 ) -> tuple[int, int, int, int]:
     """Two sets of places that are mutex, hold the two paths, and cover most of both MDDs.
 
     Returns their time (zero if there are none), their sizes, and the pairs that were looked at.
     """
     best_time = best_size = best_other_size = pairs = 0
-    best_share, before = 0.0, space.before
+    best_share = 0.0
     for time in range(1, min(len(path), len(other_path))):
-        was, now = (
-            one.nodes[one.ends[time - 1] : one.ends[time]],
-            one.nodes[one.ends[time] : one.ends[time + 1]],
-        )
-        other_was = other.nodes[other.ends[time - 1] : other.ends[time]]
-        other_now = other.nodes[other.ends[time] : other.ends[time + 1]]
+        one = _levels(mdd, time)
+        other = _levels(other_mdd, time)
         is_first = pairs == 0  # until the MDDs touch, every pair is compatible
-        if is_first and not _touch(space.marks, was, now, other_now):
+        if is_first and not _touch(space.marks, one.was, one.now, other.now):
             continue
-        width = len(other_now)
-        if max(len(now), width) > _MOST_WIDTH or pairs > _MOST_PAIRS:
+        width = len(other.now)
+        if max(len(one.now), width) > _MOST_WIDTH or pairs > _MOST_PAIRS:
             break
-        _link_level(space, was, now, 0)
-        _link_level(space, other_was, other_now, _MOST_WIDTH)
-        old, new, pairs = (
-            space.compatible[~time & 1],
-            space.compatible[time & 1],
-            pairs + len(now) * width,
-        )
-        for a in range(len(now)):
+        _link_level(space, one.was, one.now, 0)
+        _link_level(space, other.was, other.now, _MOST_WIDTH)
+        old = space.compatible[~time & 1]
+        new = space.compatible[time & 1]
+        pairs += len(one.now) * width
+        for a in range(len(one.now)):
             for b in range(width):
-                reached, way = False, 0
-                while not reached and way < before[a, 0] and now[a] != other_now[b]:
-                    way += 1
-                    for other_way in range(1, before[_MOST_WIDTH + b, 0] + 1):
-                        i, j = before[a, way], before[_MOST_WIDTH + b, other_way]
-                        if is_first or old[i * len(other_was) + j]:
-                            reached |= was[i] != other_now[b] or other_was[j] != now[a]
-                new[a * width + b] = reached
+                new[a * width + b] = _is_reached(space, one, other, a, b, old, is_first)
         if time < conflict:
             continue
-        own, theirs = _index(now, path[time]), _index(other_now, other_path[time])
-        if new[own * width + theirs]:
+        own = _index(one.now, path[time])
+        if new[own * width + _index(other.now, other_path[time])]:
             break
-        size = other_size = 0
-        for a in range(len(now)):
-            is_mutex = True
-            for b in range(width):
-                is_mutex &= new[a * width + b] <= new[own * width + b]
-            space.chosen[a], size = is_mutex, size + is_mutex
-        for b in range(width):
-            other_size += not new[own * width + b]
-        if size / len(now) + other_size / width > best_share:
-            best_share, best_time, best_size, best_other_size = (
-                size / len(now) + other_size / width,
-                time,
-                0,
-                0,
-            )
-            for a in range(len(now)):
-                space.barriers[0, best_size], best_size = now[a], best_size + space.chosen[a]
-            for b in range(width):
-                space.barriers[1, best_other_size] = other_now[b]
-                best_other_size += not new[own * width + b]
+        size, other_size = _mutex_sets(new, one.now, other.now, own, space.barriers[2:])
+        share = size / len(one.now) + other_size / width
+        if share > best_share:
+            best_share = share
+            best_time = time
+            best_size, best_other_size = _mutex_sets(new, one.now, other.now, own, space.barriers)
         if best_share == 2:
             break
     return best_time, best_size, best_other_size, pairs

@@ -56,14 +56,13 @@ def strongest_split(agents: Agents, conflict: Conflict) -> Split:
 def plainly(agents: Agents, conflict: Conflict) -> Split:
     """One agent or the other keeps off the shared place, or off the edge of the swap."""
     one, other, path, other_path, time = conflict
-    node, other_node = int(path[min(time, one.cost)]), int(other_path[time])
+    node = int(path[min(time, one.cost)])
+    other_node = int(other_path[time])
     if node == other_node:
         rows = other_rows = barrier([node], time, time)
     else:
-        rows, other_rows = (
-            barrier([node], time, time, other_node),
-            barrier([other_node], time, time, node),
-        )
+        rows = barrier([node], time, time, other_node)
+        other_rows = barrier([other_node], time, time, node)
     return _split(conflict, agents.constrained(one, rows), agents.constrained(other, other_rows))
 
 
@@ -82,7 +81,8 @@ def in_corridor(agents: Agents, conflict: Conflict) -> Split | None:
     """Of two that meet head on, one comes out only after the other has, or else goes round."""
     one, other, path, other_path, time = conflict
     stops = {int(each[end]) for each in (path, other_path) for end in (0, -1)}
-    back, ahead = int(other_path[time]), int(path[time])
+    back = int(other_path[time])
+    ahead = int(path[time])
     if back == ahead:  # they share a node: begin with the edge by which one of them came
         if path[time - 1] in (ahead, other_path[time - 1]):
             return None
@@ -126,15 +126,14 @@ def by_mutexes(agents: Agents, conflict: Conflict) -> Split | None:
     one, other, path, other_path, time = conflict
     if not all(len(agents.mdd(agent).nodes) for agent in (one, other)):
         return None
-    mdds, barriers = (agents.mdd(one), agents.mdd(other)), agents.propagation.barriers
+    mdds = (agents.mdd(one), agents.mdd(other))
+    barriers = agents.propagation.barriers
     time, size, other_size, pairs = widest_barriers(
         agents.propagation, *mdds, path, other_path, time
     )
     agents.ticks += 2_000 + pairs
     if not time:
         return None
-    rows, other_rows = (
-        barrier(barriers[0, :size], time, time),
-        barrier(barriers[1, :other_size], time, time),
-    )
+    rows = barrier(barriers[0, :size], time, time)
+    other_rows = barrier(barriers[1, :other_size], time, time)
     return _split(conflict, agents.constrained(one, rows), agents.constrained(other, other_rows))

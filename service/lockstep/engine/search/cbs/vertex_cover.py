@@ -12,12 +12,14 @@ def least_rise(choices: list[Choice]) -> int:
     """Choices that share no agent are covered apart."""
     knots: list[tuple[set[int], list[Choice]]] = []
     for choice in sorted(choices, key=lambda choice: -min(choice[1::2])):
-        agents, members = {choice[0], choice[2]}, [choice]
+        agents = {choice[0], choice[2]}
+        members = [choice]
         joined = [knot for knot in knots if knot[0] & agents]
         if sum(len(knot[1]) for knot in joined) < _MOST_CHOICES:
             for knot in joined:
                 knots.remove(knot)
-                agents, members = agents | knot[0], knot[1] + members
+                agents = agents | knot[0]
+                members = knot[1] + members
             knots.append((agents, members))
     return sum(_cover(tuple(members)) for _, members in knots)
 

@@ -7,14 +7,15 @@ plan, a half-made step that cannot beat it is dropped.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
 from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I64, U32
+from lockstep.engine.runtime.kernels.arrays import U32
+from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.joint.estimates import NO_ESTIMATES, Estimates, steps_left
 from lockstep.engine.search.joint.operator_decomposition import (
@@ -43,22 +44,21 @@ _COST_SHIFT = 32
 _TIE_MASK = (1 << _COST_SHIFT) - 1
 _STUCK = -1
 NO_CEILING = 1 << 30
+_CURRENT = record(number=np.int64, cost=np.int64)
 
 
 class Search(NamedTuple):
     states: States
     queue: Heap
     decomposition: Decomposition
-    current: I64
-    """The state being expanded, and its cost."""
+    current: Annotated[Rows, rows_of(_CURRENT)]
+    """The state being expanded."""
 
 
 def new_search(root: U32, nodes: int, budget: Budget, room: int = 0) -> Search:
     states = new_states(root, budget, room=room)
     decomposition = new_decomposition(len(root), nodes, budget)
-    return Search(
-        states, new_heap(len(states.parents), budget), decomposition, np.zeros(2, np.int64)
-    )
+    return Search(states, new_heap(len(states.parents), budget), decomposition, one_row(_CURRENT))
 
 
 @inline
@@ -69,7 +69,8 @@ def _key(estimates: Estimates, state: U32, depth: int) -> int:
         most, part = steps_left(estimates, state, agent)
         if part < 0:
             return _STUCK
-        longest, total = max(longest, most), total + part
+        longest = max(longest, most)
+        total += part
     return (depth + longest) << _COST_SHIFT | min(total + 4 * longest, _TIE_MASK)
 
 
@@ -88,7 +89,8 @@ def advance(
 
     Returns whether the current state is the goal, the states expanded, and the ticks left.
     """
-    states, queue, decomposition, current = search
+    states, queue, decomposition, _ = search
+    current = search.current[0]
     expanded = 0
     while ticks > 0 and not is_full(states) and queue.size[0] < len(queue.keys):
         if decomposition.agent[0] < 0:
@@ -98,13 +100,16 @@ def advance(
             ticks -= 10
             if key != _key(estimates, states.places[number], states.depths[number]):
                 continue  # a shorter way to this state was queued since
-            current[0], current[1] = number, key >> _COST_SHIFT
+            current.number = number
+            current.cost = key >> _COST_SHIFT
             if key & _TIE_MASK == 0:
                 return True, expanded, ticks
             begin(decomposition, states.places[number])
             expanded += 1
-        depth = states.depths[current[0]] + 1
-        found, ticks = next_step(graph, decomposition, estimates, depth, ceiling - 1 - depth, ticks)
+        depth = states.depths[current.number] + 1
+        found, ticks = next_step(
+            graph, decomposition, depth, ticks, (estimates, ceiling - 1 - depth)
+        )
         if not found:
             continue
         ticks -= 1 + len(decomposition.there)
@@ -115,27 +120,31 @@ def advance(
         if key != _STUCK:
             ticks -= len(estimates.pairs)
             if number == ABSENT:
-                number = add(states, decomposition.there, current[0])
-            states.parents[number], states.depths[number] = current[0], depth
+                number = add(states, decomposition.there, current.number)
+            states.parents[number] = current.number
+            states.depths[number] = depth
             push(queue, key, number)
     return False, expanded, ticks
 
 
 def astar(instance: Instance, embedding: Embedding, best: Incumbent, budget: Budget) -> Work[Plan]:
     """A shortest plan. Raises Unsolvable if there is none."""
-    root, ends = embedding.node_of[instance.starts], embedding.node_of[instance.goals]
+    root = embedding.node_of[instance.starts]
+    ends = embedding.node_of[instance.goals]
     singles = yield from depths_to(embedding.graph, ends, budget)
     nodes = len(embedding.cell_of)
     entries = math.comb(len(root), 2) * nodes**2
     pairs_help = len(root) > 2 and nodes <= MAX_NODES and 8 * entries < budget.spare_bytes
     patience = entries // 2 if pairs_help else math.inf  # a part of what the tables would cost
-    estimates, search = NO_ESTIMATES._replace(singles=singles), new_search(root, nodes, budget)
+    estimates = NO_ESTIMATES._replace(singles=singles)
+    search = new_search(root, nodes, budget)
     seed(search, estimates)
     while search.queue.size[0] or search.decomposition.agent[0] >= 0:
         if patience <= 0:
             del search
             estimates = Estimates(singles, (yield from pair_depths(embedding.graph, ends, budget)))
-            search, patience = new_search(root, nodes, budget), math.inf
+            search = new_search(root, nodes, budget)
+            patience = math.inf
             seed(search, estimates)
         if search.queue.size[0] == len(search.queue.keys):
             search = search._replace(queue=(yield from doubled(search.queue, budget)))
@@ -143,7 +152,7 @@ def astar(instance: Instance, embedding: Embedding, best: Incumbent, budget: Bud
         ticks = int(min(SLICE, patience))
         ceiling = NO_CEILING if best.cost is None else best.cost
         at_goal, expanded, left = advance(embedding.graph, search, estimates, ceiling, ticks)
-        number, cost = search.current.tolist()
+        number, cost = search.current[0].tolist()
         budget.count(expanded)
         if cost >= ceiling:
             break

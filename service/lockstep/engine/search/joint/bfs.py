@@ -14,9 +14,7 @@ from lockstep.engine.runtime.kernels import kernel
 from lockstep.engine.runtime.kernels.arrays import I64, U8
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.joint import three_agent_bfs
-from lockstep.engine.search.joint.estimates import NO_ESTIMATES, Estimates
 from lockstep.engine.search.joint.operator_decomposition import (
-    AMPLE,
     Decomposition,
     begin,
     new_decomposition,
@@ -58,20 +56,20 @@ def _expand(
     graph: Graph,
     states: States,
     decomposition: Decomposition,
-    none: Estimates,
     far: States,
     head: int,
     end: int,
 ) -> tuple[int, int, int]:
     """As `three_agent_bfs.expand`, for any number of agents, with a hash table."""
-    ticks, state = SLICE, decomposition.there
+    ticks = SLICE
+    state = decomposition.there
     while ticks > 0 and not is_full(states):
         if decomposition.agent[0] < 0:
             if head == end:
                 break
             begin(decomposition, states.places[head])
             head += 1
-        found, ticks = next_step(graph, decomposition, none, 0, AMPLE, ticks - 4 - len(state))
+        found, ticks = next_step(graph, decomposition, 0, ticks - 4 - len(state))
         if found and find(states, state) == ABSENT:
             add(states, state, head - 1)
             meeting = find(far, state)
@@ -103,7 +101,8 @@ def bfs(
     instance: Instance, embedding: Embedding, best: Incumbent, budget: Budget, both_ends: bool
 ) -> Work[Plan]:
     """A shortest plan. Raises Unsolvable if there is none."""
-    starts, goals = instance.starts, instance.goals
+    starts = instance.starts
+    goals = instance.goals
     if np.array_equal(starts, goals):
         return np.zeros((len(starts), 0), np.uint8)
     forward, backward = _sides(embedding, starts, goals, budget)
@@ -127,7 +126,8 @@ def bfs(
 
 
 def _expand_layer(graph: Graph, near: _Side, far: _Side, budget: Budget) -> Work[int]:
-    end, meeting = int(near.states.size[0]), ABSENT
+    end = int(near.states.size[0])
+    meeting = ABSENT
     while meeting == ABSENT and (near.expanded < end or near.decomposition.agent[0] >= 0):
         near.states = yield from with_room(near.states, _room_for(near, budget), budget)
         if near.table is not None:
@@ -136,7 +136,7 @@ def _expand_layer(graph: Graph, near: _Side, far: _Side, budget: Budget) -> Work
             )
         else:
             head, meeting, ticks = _expand(
-                graph, near.states, near.decomposition, NO_ESTIMATES, far.states, near.expanded, end
+                graph, near.states, near.decomposition, far.states, near.expanded, end
             )
         budget.count(head - near.expanded)
         near.expanded = head

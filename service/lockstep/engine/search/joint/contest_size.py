@@ -55,13 +55,13 @@ def _new_workspace(agents: int) -> _Workspace:
     trail, best = np.zeros((2, _MAX_STEPS + 1, agents), np.uint32)
     costs = np.zeros((_MAX_STEPS + 1, MAX_CELLS + 1), np.uint16)
     return _Workspace(
-        Embedding(graph, Grid(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
-        new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget, _STATES),
-        np.zeros((comb(agents, 2), MAX_CELLS**2), np.uint16),
-        np.zeros(MAX_CELLS**2, np.uint8),
-        np.zeros(MAX_CELLS**2 + 1, np.uint32),
-        Tables(graph, singles, trail, best, costs),
-        np.zeros((agents, _MAX_STEPS), np.uint8),
+        embedding=Embedding(graph, Grid(np.zeros(MAX_CELLS, np.uint8), 0), cell_of, node_of),
+        search=new_search(np.zeros(agents, np.uint32), MAX_CELLS, budget, _STATES),
+        pairs=np.zeros((comb(agents, 2), MAX_CELLS**2), np.uint16),
+        halfway=np.zeros(MAX_CELLS**2, np.uint8),
+        queue=np.zeros(MAX_CELLS**2 + 1, np.uint32),
+        tables=Tables(graph=graph, singles=singles, trail=trail, best=best, costs=costs),
+        plan=np.zeros((agents, _MAX_STEPS), np.uint8),
     )
 
 
@@ -71,7 +71,8 @@ def _lay_out(embedding: Embedding, walls: Flags, ends: I64Table) -> int:
     embedding.grid.exits.fill(0)
     embedding.node_of.fill(0)
     open_exits(walls, embedding.grid.exits, 0, walls.size)
-    embedding.node_of[ends[0, 0]], embedding.cell_of[0] = 1, ends[0, 0]
+    embedding.node_of[ends[0, 0]] = 1
+    embedding.cell_of[0] = ends[0, 0]
     _, nodes = spread(embedding.grid, embedding.node_of, embedding.cell_of, 0, 1, 0, MAX_CELLS)
     for agent in range(ends.shape[1]):
         if not (embedding.node_of[ends[0, agent]] and embedding.node_of[ends[1, agent]]):
@@ -86,7 +87,9 @@ def _lay_out(embedding: Embedding, walls: Flags, ends: I64Table) -> int:
 def _search(space: _Workspace, estimates: Estimates, ticks: int) -> tuple[bool, int]:
     search = space.search
     search.states.slots.fill(0)
-    search.states.size[0], search.queue.size[0], search.decomposition.agent[0] = 1, 0, -1
+    search.states.size[0] = 1
+    search.queue.size[0] = 0
+    search.decomposition.agent[0] = -1
     reindex(search.states, 0, 1)
     seed(search, estimates)
     at_goal, expanded, _ = advance(space.embedding.graph, search, estimates, NO_CEILING, ticks)
@@ -95,7 +98,8 @@ def _search(space: _Workspace, estimates: Estimates, ticks: int) -> tuple[bool, 
 
 @inline
 def _fill_pairs(space: _Workspace, ends: I64Table, nodes: int) -> None:
-    pair, node_of = 0, space.embedding.node_of
+    pair = 0
+    node_of = space.embedding.node_of
     for agent in range(ends.shape[1]):
         for other in range(agent):
             space.pairs[pair][: nodes * MAX_CELLS].fill(0)
@@ -115,7 +119,8 @@ def _fill_pairs(space: _Workspace, ends: I64Table, nodes: int) -> None:
 @kernel
 def _solve(space: _Workspace, walls: Flags, ends: I64Table) -> tuple[int, int]:
     """Write the plan to the workspace. Returns its steps, or -1; and the states expanded."""
-    search, agents = space.search, ends.shape[1]
+    search = space.search
+    agents = ends.shape[1]
     grid = Grid(space.embedding.grid.exits, walls.shape[1])
     embedding = Embedding(
         space.embedding.graph, grid, space.embedding.cell_of, space.embedding.node_of
@@ -124,9 +129,11 @@ def _solve(space: _Workspace, walls: Flags, ends: I64Table) -> tuple[int, int]:
     if nodes == 0:
         return -1, 0
     for agent in range(agents):
-        depths, goal = space.tables.singles[agent], embedding.node_of[ends[1, agent]]
+        depths = space.tables.singles[agent]
+        goal = embedding.node_of[ends[1, agent]]
         depths.fill(0)
-        depths[goal], space.queue[0] = 1, goal
+        depths[goal] = 1
+        space.queue[0] = goal
         measure(embedding.graph, depths, space.queue, 0, 1)
         search.states.places[0, agent] = embedding.node_of[ends[0, agent]]
     at_goal, expanded = _search(space, Estimates(space.tables.singles, space.pairs[:0]), _PATIENCE)
@@ -134,11 +141,11 @@ def _solve(space: _Workspace, walls: Flags, ends: I64Table) -> tuple[int, int]:
         _fill_pairs(space, ends, nodes)
         at_goal, more = _search(space, Estimates(space.tables.singles, space.pairs), SLICE)
         expanded += more
-    steps = search.current[1]
+    steps = search.current[0].cost
     if not at_goal or steps > _MAX_STEPS:
         return -1, expanded
 
-    copy_ancestors(search.states, search.current[0], space.tables.trail[: steps + 1])
+    copy_ancestors(search.states, search.current[0].number, space.tables.trail[: steps + 1])
     tidy_trail(space.tables, nodes, steps)
     spell(embedding, space.tables.trail, space.plan, 0, steps)
     return steps, expanded

@@ -33,21 +33,25 @@ def _swaps(trail: U32Table, step: int, agent: int, node: int, target: int) -> bo
 def _best_step(tables: Tables, step: int, agent: int, node: int, last: bool) -> tuple[int, int]:
     """The cheapest way on from `node`, and its cost. Of equals, the first move or the `last`."""
     graph = tables.graph
-    best, least = signed(node), signed(tables.costs[step + 1, node])
+    best = signed(node)
+    least = signed(tables.costs[step + 1, node])
     least += _STEP * (least > 0)
     for option in range(1, graph.option_count[node]):
         target = signed(graph.options[node, option])
         cost = tables.costs[step + 1, target] + _STEP + 1
         is_better = cost < least + (last or best == node)
         if is_better and not _swaps(tables.trail, step, agent, node, target):
-            best, least = target, cost
+            best = target
+            least = cost
     return best, min(least, _TAKEN)
 
 
 @kernel
 def _tidy(tables: Tables, agent: int, nodes: int, steps: int, last: bool) -> bool:
     """Give the agent the cheapest route that keeps clear of the others, if there is one."""
-    trail, costs, depths = tables.trail, tables.costs, tables.singles[agent]
+    trail = tables.trail
+    costs = tables.costs
+    depths = tables.singles[agent]
     costs[steps].fill(_TAKEN)
     costs[steps, trail[steps, agent]] = 0
     for step in range(steps - 1, 0, -1):
@@ -77,7 +81,8 @@ def _copy(source: U32Table, target: U32Table, steps: int) -> int:
         for step in range(steps + 1):
             target[step, agent] = source[step, agent]
             if step > 0 and source[step, agent] != source[step - 1, agent]:
-                arrival, cost = step, cost + 1
+                arrival = step
+                cost += 1
         cost += _STEP * arrival
     return cost
 
@@ -85,10 +90,12 @@ def _copy(source: U32Table, target: U32Table, steps: int) -> int:
 @inline
 def _give_way(tables: Tables, nodes: int, steps: int) -> None:
     """Undo a dance that no agent could leave alone: let each go first, and the others after it."""
-    agents, least = tables.trail.shape[1], _copy(tables.trail, tables.best, steps)
+    agents = tables.trail.shape[1]
+    least = _copy(tables.trail, tables.best, steps)
     for attempt in range(2 * agents):
         tables.trail[1:steps].fill(tables.costs.shape[1] - 1)  # off the floor, in nobody's way
-        routed, last = 0, attempt < agents
+        routed = 0
+        last = attempt < agents
         while routed < agents and _tidy(tables, (attempt + routed) % agents, nodes, steps, last):
             routed += 1
         if routed == agents and _copy(tables.trail, tables.trail, steps) < least:
@@ -98,7 +105,8 @@ def _give_way(tables: Tables, nodes: int, steps: int) -> None:
 
 @inline
 def _is_direct(tables: Tables, agent: int, steps: int) -> bool:
-    depths, direct = tables.singles[agent], True
+    depths = tables.singles[agent]
+    direct = True
     for step in range(steps + 1):
         direct &= depths[tables.trail[step, agent]] == max(depths[tables.trail[0, agent]] - step, 1)
     return direct

@@ -28,5 +28,6 @@ def steps_left(estimates: Estimates, state: U32, agent: int) -> tuple[int, int]:
         left = signed(estimates.pairs[first_pair + other, both]) - 1
         if left < 0:
             return 0, -1
-        longest, total = max(longest, left), total + left
+        longest = max(longest, left)
+        total += left
     return longest, total

@@ -1,39 +1,34 @@
 """A* over the joint states of a few robots, for either objective, with partial expansion.
 
 Each robot's estimate is what it needs alone. An expansion makes only the steps that keep within
-the cost at the head of the queue, and the state comes back for the others (Yoshizumi and others).
+the cost at the head of the queue, and the state comes back for the others (Yoshizumi et al. 2000).
 Under the sum of costs, a robot pays for each step until it retires; then one with a goal stays put.
-Of equal costs, the fewest moves come first.
+Of equal costs, the fewest moves come first. Every edge takes one step.
 """
 
-from itertools import takewhile
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
 from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I64, U32, I64Table, signed
+from lockstep.engine.runtime.kernels.arrays import I64, U32, signed
+from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
 from lockstep.engine.search.incumbent import Incumbent
-from lockstep.engine.search.joint.crew import (
-    COMMITTED,
-    COMMITTED_END,
-    FIRM,
-    HAS_GOAL,
-    SHIFT,
-    STOPS,
-    STOPS_END,
-    Crew,
-    crew_of,
+from lockstep.engine.search.joint.fleet_steps import (
+    ANY_MOVE,
+    Group,
+    close_all,
+    committed_move,
     dwell_left,
-    mark_closures,
-    may_occupy,
-    occupy,
-    poses_in,
+    group_of,
+    stand,
     steps_left,
-    stop_count,
+    try_edge,
+    undo_edge,
 )
+from lockstep.engine.search.occupancy import clear
 from lockstep.engine.search.states import (
     ABSENT,
     States,
@@ -44,229 +39,281 @@ from lockstep.engine.search.states import (
     trail_to,
     with_room,
 )
-from lockstep.engine.space.fleet import Fleet, serve
+from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Plan
-from lockstep.engine.space.pose_distances import FAR
-from lockstep.engine.space.poses import after
-from lockstep.model.moves import ANTICLOCKWISE, CLOCKWISE, DOWN, LEFT, RIGHT, UP, WAIT
+from lockstep.engine.space.motions import edges_from, is_open, name_moves, place_of
+from lockstep.engine.space.roster import motions_in, stops_in
+from lockstep.engine.space.state_distances import FAR
+from lockstep.engine.space.tasks import serve
+from lockstep.model.moves import WAIT
 from lockstep.model.solutions import Unsolvable
 
-_RETIRE = ANTICLOCKWISE + 1
-_RETIRED = 0xFFFFFFFF
-_POSE, _STAGE, _DWELT, _WIDTH = range(4)
-"""A state has these for each robot, and then the time, which stands still once all is static."""
-_MOVE_BITS = 26
-_STATE, _LEVEL, _ALLOWED, _NEXT, _ESTIMATE = range(5)
-_TRIED, _PAID, _BOUND, _MOVED = range(4)
+_RETIRED = 0xFFFFFFFF  # in place of the waits that it has made
+_WIDTH = 3
+"""A joint state has a `_Part` for each robot, then the time, which stops once all is static."""
+_MOVE_BITS = 26  # a key is a cost, and below it so many bits of moves
+_ENDLESS = 1 << 60
+_BETWEEN_STATES = -1
+
+_LEVEL = record(
+    tried=np.int64,  # how many of its options; the last is to retire
+    edge=np.int64,  # the one that it has taken
+    paid=np.int64,  # by the robots before it, in this step
+    moved=np.int64,
+    bound=np.int64,  # on the cost of a plan, given their moves
+)
+_EXPANSION = record(
+    state=np.int64,
+    level=np.int64,  # the robot whose move is being chosen
+    allowed=np.int64,  # the highest cost that this expansion makes
+    postponed=np.int64,  # the lowest that it has passed over
+    key=np.int64,
+)
+
+
+class _Part(NamedTuple):
+    state: int
+    stage: int
+    dwelt: int
 
 
 class _Search(NamedTuple):
     states: States
     costs: I64
-    """Per state, its cost shifted past its moves."""
+    """Per state, the key of the way to it."""
     closed: I64
     """Per state, one more than the key at which it was last expanded."""
     queue: Heap
     there: U32
-    levels: I64Table
-    """Per robot, its options tried; and what those before it have paid, need, and have moved."""
-    current: I64
+    """The joint state that is being put together."""
+    levels: Annotated[Rows, rows_of(_LEVEL)]
+    expansion: Annotated[Rows, rows_of(_EXPANSION)]
     adds_up: bool
 
 
 @inline
-def _left(crew: Crew, search: _Search, robot: int, stage: int, pose: int, dwelt: int) -> int:
-    """What a robot has still to pay, at the least."""
-    is_free = (
-        search.adds_up and not crew.robots[robot, HAS_GOAL] and stage == stop_count(crew, robot)
-    )
-    left = steps_left(crew, robot, stage, pose)
-    return left if left >= FAR else 0 if is_free or dwelt == _RETIRED else max(left - dwelt, 0)
-
-
-@kernel
-def _key(crew: Crew, search: _Search, state: U32, cost: int) -> tuple[int, bool]:
-    """The least cost and moves of a plan through a state, and whether all are at their ends."""
-    estimate = moves = 0
-    is_home = True
-    for robot in range(len(crew.robots)):
-        pose, stage, dwelt = (
-            state[_WIDTH * robot],
-            state[_WIDTH * robot + _STAGE],
-            state[_WIDTH * robot + _DWELT],
-        )
-        left = _left(crew, search, robot, signed(stage), signed(pose), signed(dwelt))
-        estimate = estimate + left if search.adds_up else max(estimate, left)
-        alone = steps_left(crew, robot, signed(stage), signed(pose))
-        moves += max(alone - dwell_left(crew, robot, signed(stage)), 0)
-        is_home &= (
-            alone == 0
-            and stage == stop_count(crew, robot)
-            and crew.robots[robot, FIRM] <= state[-1]
-        )
-    return cost + (estimate << _MOVE_BITS) + min(moves, 1 << _MOVE_BITS - 1), is_home
-
-
-@kernel
-def _cover(crew: Crew, state: U32, is_on: bool) -> bool:
-    """Mark or unmark what is closed and covered. Returns whether all could stay there for ever."""
-    for robot in range(len(crew.robots)):
-        occupy(crew, robot, signed(state[_WIDTH * robot]), WAIT, 0, is_on)
-    return mark_closures(crew, signed(state[-1]) + 1, is_on)
+def _part_of(joint: U32, robot: int) -> _Part:
+    first = _WIDTH * robot
+    return _Part(signed(joint[first]), signed(joint[first + 1]), signed(joint[first + 2]))
 
 
 @inline
-def _try(crew: Crew, search: _Search, here: U32, robot: int, option: int) -> bool:
-    """Put one robot's part of a step in `there`, if it is legal and within the allowed cost."""
-    first, move, row = _WIDTH * robot, option if option != _RETIRE else WAIT, crew.robots[robot]
-    pose, stage, dwelt = (
-        signed(here[first]),
-        signed(here[first + _STAGE]),
-        signed(here[first + _DWELT]),
-    )
-    poses, stops, promise = (
-        poses_in(crew, robot),
-        crew.stops[row[STOPS] : row[STOPS_END]],
-        row[COMMITTED] + here[-1],
-    )
-    if not poses.moves[pose] >> move & 1 or (
-        promise < row[COMMITTED_END] and crew.committed[promise] != move
-    ):
+def _has_served_all(group: Group, robot: int, part: _Part) -> bool:
+    return part.stage == len(stops_in(group.roster, robot))
+
+
+@inline
+def _is_home(group: Group, robot: int, part: _Part) -> bool:
+    is_at_end = steps_left(group, robot, part.stage, part.state) == 0
+    return is_at_end and _has_served_all(group, robot, part)
+
+
+@inline
+def _pays(group: Group, search: _Search, robot: int, part: _Part) -> bool:
+    """Whether its steps still count."""
+    is_done = not group.members[robot].has_goal and _has_served_all(group, robot, part)
+    return part.dwelt != _RETIRED and not (search.adds_up and is_done)
+
+
+@inline
+def _left(group: Group, search: _Search, robot: int, part: _Part) -> int:
+    """What a robot has still to pay, at the least."""
+    left = steps_left(group, robot, part.stage, part.state)
+    if left >= FAR:
+        return left
+    return max(left - part.dwelt, 0) if _pays(group, search, robot, part) else 0
+
+
+@kernel
+def _key(group: Group, search: _Search, joint: U32, cost: int) -> tuple[int, bool]:
+    """The least cost and moves of a plan through a state, and whether all are at their ends."""
+    estimate = moves = 0
+    all_home = True
+    for robot, member in enumerate(group.members):
+        part = _part_of(joint, robot)
+        left = _left(group, search, robot, part)
+        estimate = estimate + left if search.adds_up else max(estimate, left)
+        alone = steps_left(group, robot, part.stage, part.state)
+        moves += max(alone - dwell_left(group, robot, part.stage), 0)
+        all_home &= _is_home(group, robot, part) and member.last_move <= joint[-1]
+    return cost + (estimate << _MOVE_BITS) + min(moves, 1 << _MOVE_BITS - 1), all_home
+
+
+@inline
+def _try(group: Group, search: _Search, here: U32, robot: int, number: int, retires: bool) -> bool:
+    """Put one robot's edge in `there`, if it is legal and within the allowed cost."""
+    expansion = search.expansion[0]
+    level = search.levels[robot]
+    motions = motions_in(group.roster, robot)
+    edge = motions.edges[number]
+    part = _part_of(here, robot)
+    promised = committed_move(group, robot, here[-1])
+    if not is_open(motions, part.state, edge) or (promised != ANY_MOVE and promised != edge.move):
         return False
-    may_retire = (
-        search.adds_up
-        and row[HAS_GOAL]
-        and stage == len(stops)
-        and steps_left(crew, robot, stage, pose) == 0
+    if retires:
+        if not (search.adds_up and group.members[robot].has_goal and _is_home(group, robot, part)):
+            return False
+    elif part.dwelt == _RETIRED:
+        return False
+
+    target = part.state + edge.change
+    stops = stops_in(group.roster, robot)
+    stage, dwelt = serve(
+        stops, place_of(motions, target), part.stage, part.dwelt, edge.move == WAIT
     )
-    if (option == _RETIRE and not may_retire) or (option != _RETIRE and dwelt == _RETIRED):
-        return False
-    if not may_occupy(crew, robot, pose, move):
-        return False
-    target = after(poses, pose, move)
-    new_stage, new_dwelt = serve(stops, target >> poses.shift, stage, dwelt, move == WAIT)
-    new_dwelt = _RETIRED if option == _RETIRE else new_dwelt
-    left, level = _left(crew, search, robot, new_stage, target, new_dwelt), search.levels[robot]
-    pays = search.adds_up and option != _RETIRE and (row[HAS_GOAL] > 0 or stage < len(stops))
+    new = _Part(target, stage, _RETIRED if retires else dwelt)
+    left = _left(group, search, robot, new)
+    payment = 1 if not retires and _pays(group, search, robot, part) else 0
     if search.adds_up:
-        bound = level[_BOUND] + pays + left - _left(crew, search, robot, stage, pose, dwelt)
+        bound = level.bound + payment + left - _left(group, search, robot, part)
     else:
-        bound = max(level[_BOUND], (search.costs[search.current[_STATE]] >> _MOVE_BITS) + 1 + left)
-    if bound > search.current[_ALLOWED] or left >= FAR:
-        search.current[_NEXT] = (
-            min(search.current[_NEXT], bound) if left < FAR else search.current[_NEXT]
-        )
+        bound = max(level.bound, (search.costs[expansion.state] >> _MOVE_BITS) + 1 + left)
+    if left >= FAR:
         return False
-    search.there[first], search.there[first + _STAGE], search.there[first + _DWELT] = (
-        target,
-        new_stage,
-        new_dwelt,
-    )
+    if bound > expansion.allowed:
+        expansion.postponed = min(expansion.postponed, bound)
+        return False
+    if not try_edge(group, robot, part.state, edge):
+        return False
+
+    for field in range(_WIDTH):
+        search.there[_WIDTH * robot + field] = new[field]
+    level.edge = number
     below = search.levels[robot + 1]
-    below[_TRIED], below[_PAID], below[_BOUND], below[_MOVED] = (
-        0,
-        level[_PAID] + pays,
-        bound,
-        level[_MOVED] + (move != WAIT),
-    )
-    occupy(crew, robot, pose, move, 1, True)
+    below.tried = 0
+    below.paid = level.paid + payment
+    below.moved = level.moved if edge.move == WAIT else level.moved + 1
+    below.bound = bound
     return True
 
 
 @inline
-def _keep(crew: Crew, search: _Search) -> None:
-    states, parent, last = search.states, search.current[_STATE], search.levels[-1]
-    cost = (
-        search.costs[parent] + ((last[_PAID] if search.adds_up else 1) << _MOVE_BITS) + last[_MOVED]
-    )
+def _keep(group: Group, search: _Search) -> None:
+    """Queue `there`, unless it was reached as cheaply."""
+    states = search.states
+    parent = search.expansion[0].state
+    step = search.levels[-1]
+    cost = search.costs[parent] + ((step.paid if search.adds_up else 1) << _MOVE_BITS) + step.moved
     number = find(states, search.there)
     if number == ABSENT:
         number = add(states, search.there, parent)
     elif search.costs[number] <= cost:
         return
-    states.parents[number], states.depths[number] = parent, states.depths[parent] + 1
-    search.costs[number], search.closed[number] = cost, 0
-    push(search.queue, _key(crew, search, search.there, cost)[0], number)
+    states.parents[number] = parent
+    states.depths[number] = states.depths[parent] + 1
+    search.costs[number] = cost
+    search.closed[number] = 0
+    push(search.queue, _key(group, search, search.there, cost)[0], number)
+
+
+@inline
+def _open(group: Group, search: _Search, number: int, key: int) -> bool:
+    """Begin to expand a state. Returns whether it ends a plan."""
+    here = search.states.places[number]
+    expansion = search.expansion[0]
+    expansion.key, all_home = _key(group, search, here, search.costs[number])
+    expansion.state = number
+    expansion.level = 0
+    expansion.allowed = key >> _MOVE_BITS
+    expansion.postponed = _ENDLESS
+    search.closed[number] = key + 1
+    search.levels[0].tried = 0
+    search.levels[0].bound = expansion.key >> _MOVE_BITS
+    search.there[-1] = min(here[-1] + 1, group.last_event)
+    clear(group.occupancy)
+    for robot in range(len(group.members)):
+        stand(group, robot, _part_of(here, robot).state)
+    return close_all(group, signed(here[-1]) + 1) and all_home
+
+
+@inline
+def _choose_on(group: Group, search: _Search) -> None:
+    """One move of a depth-first search through the robots' options."""
+    expansion = search.expansion[0]
+    here = search.states.places[expansion.state]
+    robot = expansion.level
+    if robot == len(group.members):
+        _keep(group, search)
+    else:
+        level = search.levels[robot]
+        wait, end = edges_from(motions_in(group.roster, robot), _part_of(here, robot).state)
+        option = wait + level.tried
+        if option <= end:
+            level.tried += 1
+            if _try(group, search, here, robot, wait if option == end else option, option == end):
+                expansion.level += 1
+            return
+    expansion.level = robot = robot - 1
+    if robot != _BETWEEN_STATES:
+        edge = motions_in(group.roster, robot).edges[search.levels[robot].edge]
+        undo_edge(group, robot, _part_of(here, robot).state, edge)
+    elif expansion.postponed < _ENDLESS:
+        moves = expansion.key & (1 << _MOVE_BITS) - 1
+        push(search.queue, expansion.postponed << _MOVE_BITS | moves, expansion.state)
 
 
 @kernel
-def _advance(crew: Crew, search: _Search) -> tuple[bool, int]:
+def _advance(group: Group, search: _Search, turns: int) -> tuple[bool, int]:
     """Search for a slice. Returns whether the current state ends a plan, and states expanded."""
-    states, current, queue, robots = search.states, search.current, search.queue, len(crew.robots)
-    expanded, ticks_each = 0, 8 + len(crew.offsets) // (16 * robots)
-    ticks_each += len(crew.closures) // 8
-    for _ in range(1 + SLICE // ticks_each):
-        here, robot = states.places[current[_STATE]], current[_LEVEL]
-        if (
-            is_full(states)
-            or queue.size[0] == len(queue.keys)
-            or (robot < 0 and queue.size[0] == 0)
-        ):
+    queue = search.queue
+    expanded = 0
+    for _ in range(turns):
+        if is_full(search.states) or queue.size[0] == len(queue.keys):
             break
-        if robot < 0:
+        if search.expansion[0].level != _BETWEEN_STATES:
+            _choose_on(group, search)
+        elif queue.size[0]:
             key, number = pop(queue)
-            if search.closed[number] > key:
-                continue
-            here, expanded = states.places[number], expanded + 1
-            own, is_home = _key(crew, search, here, search.costs[number])
-            current[_STATE], current[_LEVEL], current[_ESTIMATE] = number, 0, own
-            current[_ALLOWED], current[_NEXT], search.closed[number] = (
-                key >> _MOVE_BITS,
-                1 << 60,
-                key + 1,
-            )
-            if _cover(crew, here, True) and is_home:
-                return True, expanded
-            search.levels[0, _TRIED], search.levels[0, _BOUND] = 0, own >> _MOVE_BITS
-            search.there[-1] = min(here[-1] + 1, crew.last_event)
-        elif robot < robots and search.levels[robot, _TRIED] <= _RETIRE:
-            search.levels[robot, _TRIED] += 1
-            current[_LEVEL] += _try(crew, search, here, robot, search.levels[robot, _TRIED] - 1)
+            if search.closed[number] <= key:
+                expanded += 1
+                if _open(group, search, number, key):
+                    return True, expanded
         else:
-            if robot == robots:
-                _keep(crew, search)
-            current[_LEVEL] = robot = robot - 1
-            if robot >= 0:
-                occupy(crew, robot, signed(here[_WIDTH * robot]), crew.moves_made[robot], 1, False)
-                continue
-            _cover(crew, here, False)
-            if current[_NEXT] < 1 << 60:
-                moves = current[_ESTIMATE] & (1 << _MOVE_BITS) - 1
-                push(queue, current[_NEXT] << _MOVE_BITS | moves, current[_STATE])
+            break
     return False, expanded
 
 
 def fleet_astar(fleet: Fleet, members: list[int], best: Incumbent, budget: Budget) -> Work[Plan]:
     """The best plan for these robots, if they were alone. Raises Unsolvable if there is none."""
-    crew = yield from crew_of(fleet, members, budget)
-    root = np.zeros(_WIDTH * len(members) + 1, np.uint32)
-    for index, robot in enumerate(fleet.robots[number] for number in members):
-        stops = takewhile(lambda stop: stop == (robot.start, 0), robot.stops)  # noqa: B023
-        root[_WIDTH * index : _WIDTH * index + _DWELT] = fleet.start_of(robot), len(list(stops))
-    states = new_states(root, budget)
-    costs, closed = (np.zeros(len(states.parents), np.int64) for _ in range(2))
-    levels, current = np.zeros((len(members) + 1, 4), np.int64), np.array([0, -1, 0, 0, 0])
-    search = _Search(
-        states,
-        costs,
-        closed,
-        new_heap(1024, budget),
-        root.copy(),
-        levels,
-        current,
-        best.objective == "sum_of_costs",
-    )
-    search.queue.size[0] = 1  # the root, with a key of zero
-    while search.queue.size[0] or current[_LEVEL] >= 0:
+    tasks = []
+    root: list[int] = []
+    for number in members:
+        tasks.append((yield from fleet.task(number)))
+        outset = yield from fleet.walk(number, np.zeros(0, np.uint8))
+        root += _Part(outset.state, outset.stage, 0)
+    group = yield from group_of(fleet, members, tasks, budget)
+    search = _new_search(np.array([*root, 0], np.uint32), best, budget)
+    expansion = search.expansion[0]
+    ticks_each = 8 + max(task.motions.most_claims for task in tasks) // 2 + len(fleet.closures) // 8
+    while search.queue.size[0] or expansion["level"] != _BETWEEN_STATES:
         search = yield from _with_room(search, budget)
-        at_end, expanded = _advance(crew, search)
+        at_end, expanded = _advance(group, search, 1 + SLICE // ticks_each)
         budget.count(expanded)
-        best.prove(current[_ALLOWED])
+        best.prove(expansion["allowed"])
         if at_end:
-            trail = yield from trail_to(search.states, int(current[_STATE]), budget)
-            return _plan_of(trail[:, _POSE:-1:_WIDTH].T.astype(np.int64), crew, fleet.cols)
+            trail = yield from trail_to(search.states, int(expansion["state"]), budget)
+            plan = budget.zeros((len(members), len(trail) - 1), np.uint8)
+            for robot, task in enumerate(tasks):
+                name_moves(task.motions, trail[:, _WIDTH * robot].astype(np.int64), plan[robot])
+            return plan
         yield SLICE
     raise Unsolvable("astar", "blocked", members)
+
+
+def _new_search(root: U32, best: Incumbent, budget: Budget) -> _Search:
+    states = new_states(root, budget)
+    queue = new_heap(1024, budget)
+    queue.size[0] = 1  # the root, with a key of zero
+    return _Search(
+        states=states,
+        costs=np.zeros(len(states.parents), np.int64),
+        closed=np.zeros(len(states.parents), np.int64),
+        queue=queue,
+        there=root.copy(),
+        levels=np.zeros(len(root) // _WIDTH + 1, _LEVEL),
+        expansion=one_row(_EXPANSION, level=_BETWEEN_STATES),
+        adds_up=best.objective == "sum_of_costs",
+    )
 
 
 def _with_room(search: _Search, budget: Budget) -> Work[_Search]:
@@ -278,12 +325,3 @@ def _with_room(search: _Search, budget: Budget) -> Work[_Search]:
     costs = yield from budget.grown(search.costs, len(states.parents))
     closed = yield from budget.grown(search.closed, len(costs))
     return search._replace(states=states, costs=costs, closed=closed)
-
-
-def _plan_of(poses: I64Table, crew: Crew, cols: int) -> Plan:
-    shifts = crew.robots[:, [SHIFT]]
-    steps, turns = np.diff(poses >> shifts), np.diff(poses & (1 << shifts) - 1) % 4
-    cases = [steps == -cols, steps == cols, steps == -1, steps == 1, turns == 1, turns == 3]
-    return np.select(cases, [UP, DOWN, LEFT, RIGHT, CLOCKWISE, ANTICLOCKWISE], WAIT).astype(
-        np.uint8
-    )

@@ -1,164 +1,133 @@
-"""Several robots' errands, packed for one kernel, and the floor on which their joint step is tried.
+"""One step of several robots at once: which moves go together, and what each robot has left."""
 
-No two robots may end on a cell or sweep it in one step. One may enter a cell that another leaves
-only by following it: in a straight move, and not head on.
-"""
-
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, I32Table, I64Table, signed
-from lockstep.engine.space.fleet import DWELL, Errand, Fleet
-from lockstep.engine.space.grid import OPPOSITE
-from lockstep.engine.space.poses import Poses, claims, footprint
-from lockstep.model.moves import CLOCKWISE, LETTERS
+from lockstep.engine.runtime.kernels.addresses import address_of, array_at
+from lockstep.engine.runtime.kernels.arrays import I64, U8, signed
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.search.occupancy import (
+    NOBODY,
+    Occupancy,
+    close,
+    give_up,
+    new_occupancy,
+    rivals,
+    take,
+)
+from lockstep.engine.space.claims import EARLY, WHOLE
+from lockstep.engine.space.fleet import Closures, Fleet
+from lockstep.engine.space.grid import trimmed
+from lockstep.engine.space.motions import claims_of, footprint, place_of
+from lockstep.engine.space.roster import Roster, motions_in, new_roster
+from lockstep.engine.space.tasks import Task
 
-(
-    SHIFT,
-    HAS_GOAL,
-    FIRM,
-    COMMITTED,
-    COMMITTED_END,
-    _POSES,
-    _MOVES,
-    _OFFSETS,
-    STOPS,
-    STOPS_END,
-    _LEFT,
-) = range(11)
-_BEFORE, _AFTER, _CLOSED = range(3)
+ANY_MOVE = -1
+_MEMBER = record(
+    has_goal=np.bool_,
+    last_move=np.int64,  # the step of its last committed move that is no wait
+    first_committed=np.int64,
+    end_committed=np.int64,
+    left=np.int64,  # the address of its task's table
+)
 
 
-class Crew(NamedTuple):
-    robots: I64Table
-    """Per robot, its traits, and where its parts of the arrays below begin."""
-    moves: U8
-    offsets: I32
-    firsts: I64Table
-    stops: I64Table
+class Group(NamedTuple):
+    roster: Roster
+    members: Annotated[Rows, rows_of(_MEMBER)]
     dwells_left: I64
-    left: I32
+    """Per stop of the roster, the waits at it and at its robot's later ones."""
     committed: U8
-    closures: I64Table
-    cols: int
-    following: bool
+    closures: Closures
     last_event: int
     """The last step that a closure or a commitment speaks of."""
-    holders: I32Table
-    """Per cell, who covers it before the step, who claims it then, and whether it is closed."""
-    moves_made: I64
+    occupancy: Occupancy
 
 
-def crew_of(fleet: Fleet, members: list[int], budget: Budget) -> Work[Crew]:
-    errands: list[Errand] = []
-    for number in members:
-        errands.append((yield from fleet.errand(number)))
-    promises = [fleet.robots[number].committed for number in members]
-    rows, firsts = [], np.zeros(5, np.int64)
-    for errand, promise in zip(errands, promises, strict=True):
-        sizes = (
-            len(promise),
-            len(errand.poses.moves),
-            len(errand.poses.offsets),
-            len(errand.stops),
-            errand.left.size,
-        )
-        (committed, moves, offsets, stops, left), firsts = firsts, firsts + sizes
-        traits = errand.poses.shift, errand.has_goal, len(promise.rstrip("W")), committed, firsts[0]
-        rows.append((*traits, sizes[1], moves, offsets, stops, firsts[3], left))
-    closures = [(fleet.cell_of(cell), first, last) for cell, first, last in fleet.problem.closures]
-    return Crew(
-        np.array(rows, np.int64),
-        np.concatenate(
-            [each.poses.moves for each in errands], out=budget.zeros(int(firsts[1]), np.uint8)
-        ),
-        np.concatenate([each.poses.offsets for each in errands]),
-        np.array([each.poses.firsts for each in errands]),
-        np.concatenate([each.stops for each in errands]),
-        np.concatenate([each.stops[::-1, DWELL].cumsum()[::-1] for each in errands]),
-        np.concatenate(
-            [each.left.reshape(-1) for each in errands], out=budget.zeros(int(firsts[4]), np.int32)
-        ),
-        np.array(list(map(LETTERS.index, "".join(promises))), np.uint8),
-        np.array(closures, np.int64).reshape(-1, 3),
-        fleet.cols,
-        fleet.problem.following,
-        max([*map(len, promises), *(last for _, _, last in closures)]),
-        budget.zeros((fleet.cells, 3), np.int32),
-        np.zeros(len(members), np.int64),
+def group_of(fleet: Fleet, numbers: list[int], tasks: list[Task], budget: Budget) -> Work[Group]:
+    """The caller must hold the tasks while it uses the group."""
+    promises = list(map(fleet.committed_of, numbers))
+    lengths = list(map(len, promises))
+    members = np.zeros(len(numbers), _MEMBER)
+    members["has_goal"] = [task.has_goal for task in tasks]
+    members["last_move"] = [len(trimmed(promise)) for promise in promises]
+    members["end_committed"] = np.cumsum(lengths)
+    members["first_committed"] = members["end_committed"] - lengths
+    members["left"] = [address_of(task.left) for task in tasks]
+    most_claimed = len(fleet.closures) + sum(2 * task.motions.most_claims for task in tasks)
+    yield 1_000 * len(numbers)
+    return Group(
+        roster=new_roster(fleet, numbers, [task.motions for task in tasks]),
+        members=members,
+        dwells_left=np.concatenate([task.stops["dwell"][::-1].cumsum()[::-1] for task in tasks]),
+        committed=np.concatenate(promises),
+        closures=fleet.closures,
+        last_event=max(*lengths, int(fleet.closures["last"].max(initial=0))),
+        occupancy=new_occupancy(fleet.places, 4 * most_claimed, 1, budget),
     )
 
 
 @inline
-def poses_in(crew: Crew, robot: int) -> Poses:
-    row = crew.robots[robot]
-    return Poses(
-        crew.moves[row[_MOVES] :],
-        row[SHIFT],
-        crew.cols,
-        crew.offsets[row[_OFFSETS] :],
-        crew.firsts[robot],
-        0,
-    )
+def steps_left(group: Group, member: int, stage: int, state: int) -> int:
+    states = len(motions_in(group.roster, member).masks)
+    table = array_at(group.members[member].left, (stage + 1) * states, group.occupancy.rows)
+    return signed(table[stage * states + state])
 
 
 @inline
-def stop_count(crew: Crew, robot: int) -> int:
-    return crew.robots[robot, STOPS_END] - crew.robots[robot, STOPS]
+def dwell_left(group: Group, member: int, stage: int) -> int:
+    own = group.roster.members[member]
+    stop = own.first_stop + stage
+    return group.dwells_left[stop] if stop < own.end_stop else 0
 
 
 @inline
-def steps_left(crew: Crew, robot: int, stage: int, pose: int) -> int:
-    return signed(crew.left[crew.robots[robot, _LEFT] + stage * crew.robots[robot, _POSES] + pose])
-
-
-@inline
-def dwell_left(crew: Crew, robot: int, stage: int) -> int:
-    stop = crew.robots[robot, STOPS] + stage
-    return crew.dwells_left[stop] if stop < crew.robots[robot, STOPS_END] else 0
-
-
-@inline
-def mark_closures(crew: Crew, step: int, is_on: bool) -> bool:
-    """Returns whether no covered cell is closed in this step or any later one."""
-    is_clear = True
-    for row in range(len(crew.closures)):
-        cell, first, last = crew.closures[row, 0], crew.closures[row, 1], crew.closures[row, 2]
-        is_clear &= last < step or not crew.holders[cell, _BEFORE]
-        if first <= step <= last:
-            crew.holders[cell, _CLOSED] = is_on
-    return is_clear
+def committed_move(group: Group, member: int, time: int) -> int:
+    own = group.members[member]
+    index = own.first_committed + time
+    return signed(group.committed[index]) if index < own.end_committed else ANY_MOVE
 
 
 @kernel
-def occupy(crew: Crew, robot: int, pose: int, move: int, half: int, is_on: bool) -> None:
-    """Mark or unmark a robot's cells before the step, or with a `half` of 1 those of its move."""
-    poses, holder = poses_in(crew, robot), (robot + 1) * is_on
-    pivot, offsets = claims(poses, pose, move)
-    for offset in offsets:
-        crew.holders[pivot + offset, _AFTER if half else _BEFORE] = holder
-    crew.moves_made[robot] = move
+def stand(group: Group, member: int, state: int) -> None:
+    """Whatever a robot does in the step, it holds its footprint early."""
+    motions = motions_in(group.roster, member)
+    for claim in footprint(motions, state):
+        take(group.occupancy, place_of(motions, state) + claim.offset, 0, member, EARLY)
 
 
 @inline
-def may_occupy(crew: Crew, robot: int, pose: int, move: int) -> bool:
-    """Whether the move goes with those of the robots before it."""
-    poses, holders = poses_in(crew, robot), crew.holders
-    for offset in footprint(poses, pose).offsets:
-        if holders[(pose >> poses.shift) + offset, _CLOSED]:
-            return False
-    pivot, offsets = claims(poses, pose, move)
-    for offset in offsets:
-        cell = holders[pivot + offset]
-        if cell[_AFTER] or cell[_CLOSED]:
-            return False
-        other = cell[_BEFORE] - 1
-        if other >= 0 and other != robot:
-            if move >= CLOCKWISE or not crew.following:
+def close_all(group: Group, step: int) -> bool:
+    """Close what is closed in a step. Returns whether all who stand could stay there for ever."""
+    could_stay = True
+    for closure in group.closures:
+        if closure.last >= step and rivals(group.occupancy, closure.place, 0, WHOLE)[0] >= 0:
+            could_stay = False
+        if closure.first <= step <= closure.last:
+            close(group.occupancy, closure.place, 0)
+    return could_stay
+
+
+@inline
+def try_edge(group: Group, member: int, state: int, edge: Row) -> bool:
+    """Take the edge's claims, if they go with those that are taken."""
+    motions = motions_in(group.roster, member)
+    origin = place_of(motions, state)
+    for claim in claims_of(motions, edge):
+        for rival in rivals(group.occupancy, origin + claim.offset, 0, claim.uses):
+            if rival != NOBODY and rival != member:
                 return False
-            if other < robot and crew.moves_made[other] == OPPOSITE[move]:
-                return False
+    for claim in claims_of(motions, edge):
+        take(group.occupancy, origin + claim.offset, 0, member, claim.uses)
     return True
+
+
+@inline
+def undo_edge(group: Group, member: int, state: int, edge: Row) -> None:
+    motions = motions_in(group.roster, member)
+    for claim in claims_of(motions, edge):
+        give_up(group.occupancy, place_of(motions, state) + claim.offset, 0, member)
+    stand(group, member, state)

@@ -4,18 +4,19 @@ There can be 5ⁿ of them, so the listing can pause and resume anywhere. A half-
 swap to fear has the same ends wherever it came from, so a recent one is not followed again.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import inline
-from lockstep.engine.runtime.kernels.arrays import U32, Counter, I64Table, counter, signed
+from lockstep.engine.runtime.kernels.arrays import U32, Counter, counter, signed
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
 from lockstep.engine.search.joint.estimates import Estimates, steps_left
 from lockstep.engine.space.graph import Graph
 
-AMPLE = 1 << 29
-"""From this slack on, no estimate is read."""
+_AMPLE = 1 << 29  # from this slack on, no estimate is read
+_HALF_STEP = record(packed=np.int64, depth=np.int64)
 _MEMO_ROWS = (1 << 18) - 1  # 4 MB, which stays in the processor's cache
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
@@ -28,17 +29,19 @@ class Decomposition(NamedTuple):
     agent: Counter
     """Whose move is being chosen; -1 when no step is left."""
     nodes: int
-    memo: I64Table
-    """Half-made steps, packed, and their depths. A newer one overwrites an older. May be empty."""
+    memo: Annotated[Rows, rows_of(_HALF_STEP)]
+    """Half-made steps. A newer one overwrites an older. May be empty."""
 
 
 def new_decomposition(agents: int, nodes: int, budget: Budget) -> Decomposition:
     states = nodes ** min(agents, 64)
     pays = agents > 3 and states * agents < 1 << 63
     rows = min(states, budget.spare_bytes >> 9, _MEMO_ROWS)
-    memo = budget.zeros((1 << rows.bit_length() if pays else 0, 2), np.int64)
+    memo = budget.zeros(1 << rows.bit_length() if pays else 0, _HALF_STEP)
     here, there, tried = np.zeros((3, agents), np.uint32)
-    return Decomposition(here, there, tried, counter(-1), nodes, memo)
+    return Decomposition(
+        here=here, there=there, tried=tried, agent=counter(-1), nodes=nodes, memo=memo
+    )
 
 
 @inline
@@ -72,9 +75,10 @@ def _is_repeat(decomposition: Decomposition, agent: int, depth: int) -> bool:
                 return False
     packed = packed * len(decomposition.here) + agent + 1
     row = decomposition.memo[packed * _SCRAMBLE >> 40 & len(decomposition.memo) - 1]
-    if row[0] == packed and row[1] <= depth:
+    if row.packed == packed and row.depth <= depth:
         return True
-    row[0], row[1] = packed, depth
+    row.packed = packed
+    row.depth = depth
     return False
 
 
@@ -82,26 +86,29 @@ def _is_repeat(decomposition: Decomposition, agent: int, depth: int) -> bool:
 def next_step(
     graph: Graph,
     decomposition: Decomposition,
-    estimates: Estimates,
     depth: int,
-    slack: int,
     ticks: int,
+    pruning: tuple[Estimates, int] | None = None,
 ) -> tuple[bool, int]:
-    """Put the next legal state in `there`, but none that needs more than `slack` further steps.
+    """Put the next legal state in `there`. With `pruning`, none whose estimate is over its number.
 
     Returns whether it did, and the ticks left.
     """
-    agent, found = decomposition.agent[0], False
+    agent = decomposition.agent[0]
+    found = False
     while agent >= 0 and ticks > 0 and not found:
-        origin, option = decomposition.here[agent], decomposition.tried[agent]
+        origin = decomposition.here[agent]
+        option = decomposition.tried[agent]
         if option == graph.option_count[origin]:
             agent -= 1
             continue
-        decomposition.tried[agent], ticks = option + 1, ticks - 1 - (agent >> 3)
+        decomposition.tried[agent] = option + 1
+        ticks = ticks - 1 - (agent >> 3)
         node = graph.options[origin, option]
         if not _collides(decomposition, agent, node):
             decomposition.there[agent] = node
-            if slack < AMPLE:
+            if pruning is not None and pruning[1] < _AMPLE:
+                estimates, slack = pruning
                 ticks -= agent >> 1
                 if steps_left(estimates, decomposition.there, agent)[0] > slack:
                     continue

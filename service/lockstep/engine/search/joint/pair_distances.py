@@ -15,10 +15,13 @@ MAX_NODES = 1024
 def fill(graph: Graph, goal: int, other_goal: int, depths: U16, halfway: U8, queue: U32) -> None:
     """Breadth-first search from both goals, moving one agent and then the other."""
     nodes = len(graph.options)
-    depths[goal * nodes + other_goal], queue[0] = 1, goal << 16 | other_goal
-    head, tail = 0, 1
+    depths[goal * nodes + other_goal] = 1
+    queue[0] = goal << 16 | other_goal
+    head = 0
+    tail = 1
     while head < tail:
-        first, second = queue[head] >> 16, queue[head] & 0xFFFF
+        first = queue[head] >> 16
+        second = queue[head] & 0xFFFF
         head += 1
         depth = depths[first * nodes + second] + 1
         for option in range(graph.option_count[first]):
@@ -50,7 +53,8 @@ def pair_depths(graph: Graph, goals: U32, budget: Budget) -> Work[U16Table]:
         for agent, goal in enumerate(goals.tolist())
         for other in goals[:agent].tolist()
     ]
-    tables, queue = budget.zeros((len(pairs), size), np.uint16), budget.zeros(size + 1, np.uint32)
+    tables = budget.zeros((len(pairs), size), np.uint16)
+    queue = budget.zeros(size + 1, np.uint32)
     for table, (goal, other_goal) in zip(tables, pairs, strict=True):
         fill(graph, goal, other_goal, table, np.zeros(size, np.uint8), queue)
         yield 2 * size

@@ -19,7 +19,8 @@ _SET_UP_TICKS = 50_000
 
 def take_shortcuts(instance: Instance, best: Incumbent, budget: Budget) -> Work[None]:
     """Start from the incumbent's plan, and end when a window would hold all of it."""
-    embedding, window = (yield from embedding_of(instance, budget)), _FIRST_WINDOW
+    embedding = yield from embedding_of(instance, budget)
+    window = _FIRST_WINDOW
     while window < (before := best.cost or 0):
         first = 0
         while first + window // 2 < (best.cost or 0):

@@ -29,12 +29,20 @@ def expand(
 ) -> tuple[int, int, int]:
     """Expand states from `head` up to `end`. Returns the new head, the far side's number for the
     newest state if it has met it too, and the ticks spent."""
-    options, counts, nodes = graph.options, graph.option_count, len(graph.options)
-    one_moved, two_moved, reached = _ONE_MOVED << side, _TWO_MOVED << side, REACHED << side
+    options = graph.options
+    counts = graph.option_count
+    nodes = len(graph.options)
+    one_moved = _ONE_MOVED << side
+    two_moved = _TWO_MOVED << side
+    reached = REACHED << side
     reached_from_afar = REACHED << FORWARD + BACKWARD - side
-    size, first, stop = states.size[0], head, min(end, head + SLICE // 5)
+    size = states.size[0]
+    first = head
+    stop = min(end, head + SLICE // 5)
     while head < stop and size + MOST_STEPS <= len(states.parents):
-        a, b, c = states.places[head, 0], states.places[head, 1], states.places[head, 2]
+        a = states.places[head, 0]
+        b = states.places[head, 1]
+        c = states.places[head, 2]
         depth = states.depths[head] + 1
         for i in range(counts[a]):
             a_to = options[a, i]
@@ -59,8 +67,11 @@ def expand(
                         continue
                     table[unsigned(row + c_to)] = marks | reached
                     new = states.places[unsigned(size)]
-                    new[0], new[1], new[2] = a_to, b_to, c_to
-                    states.parents[unsigned(size)], states.depths[unsigned(size)] = head, depth
+                    new[0] = a_to
+                    new[1] = b_to
+                    new[2] = c_to
+                    states.parents[unsigned(size)] = head
+                    states.depths[unsigned(size)] = depth
                     size += 1
                     if marks & reached_from_afar:
                         states.size[0] = size

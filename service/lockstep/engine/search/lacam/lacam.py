@@ -56,7 +56,8 @@ def _fix_moves(pibt: Pibt, order: U32, visit: int) -> tuple[bool, bool]:
 def _propose(pibt: Pibt, state: U32, order: U32, visit: int) -> tuple[bool, bool]:
     """Put a next state in `there`. Returns whether it did, and whether any visit is left."""
     for agent in range(len(state)):
-        pibt.here[agent], pibt.there[agent] = state[agent], UNDECIDED
+        pibt.here[agent] = state[agent]
+        pibt.there[agent] = UNDECIDED
         pibt.standing[state[agent]] = agent
     legal, has_visits = _fix_moves(pibt, order, visit)
     for agent in order:
@@ -71,7 +72,8 @@ def _propose(pibt: Pibt, state: U32, order: U32, visit: int) -> tuple[bool, bool
 
 @inline
 def _reorder(search: _Search, goals: U32, parent: int, child: int) -> None:
-    place, state = 0, search.states.places[child]
+    place = 0
+    state = search.states.places[child]
     for source, at_goal in ((parent, False), (0, True)):
         for agent in search.orders[source]:
             if (state[agent] == goals[agent]) == at_goal:
@@ -91,7 +93,8 @@ def _advance(search: _Search, pibt: Pibt, current: int) -> tuple[int, bool]:
         found, has_visits = _propose(
             pibt, states.places[current], search.orders[current], search.visits[current]
         )
-        search.visits[current] += has_visits
+        if has_visits:
+            search.visits[current] += 1
         if found:
             known = find(states, pibt.there)
             if known == ABSENT:
@@ -101,7 +104,8 @@ def _advance(search: _Search, pibt: Pibt, current: int) -> tuple[int, bool]:
         elif not has_visits and current > search.spent[0]:
             current = states.parents[current]
         elif not has_visits:  # a jump to a known state may have left others half done
-            search.spent[0] += current == search.spent[0]
+            if current == search.spent[0]:
+                search.spent[0] += 1
             current = search.spent[0]
             if current == states.size[0]:
                 return ABSENT, False
@@ -116,7 +120,8 @@ def lacam(
     pibt = new_pibt(embedding.graph, distances, goals, seed, budget)
     states = new_states(embedding.node_of[instance.starts], budget)
     search = _Search(states, np.array([order], np.uint32), np.zeros(1, np.int64), counter())
-    current, at_goal = 0, False
+    current = 0
+    at_goal = False
     while current != ABSENT and not at_goal:
         states = yield from with_room(search.states, 1, budget)
         if len(search.visits) < len(states.parents):

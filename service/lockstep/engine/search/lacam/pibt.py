@@ -1,24 +1,26 @@
-"""One joint step by priority inheritance with backtracking (PIBT; Okumura and others).
+"""One joint step by priority inheritance with backtracking (PIBT; Okumura et al. 2019).
 
 Each agent in turn takes the free node nearest its goal. Whoever stands there must move on first,
 and if it cannot, the agent tries its next choice. Two that must change places in a corridor back
-out of it together, one pulling the other, until there is room to pass.
+out of it together, one pulling the other, until there is room to pass. That is the swap technique
+of LaCAM* (Okumura 2023).
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
-from lockstep.engine.runtime.dice import new_dice, random_below
 from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I32, U32, U64, I32Table, signed
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.runtime.rng import new_rng, random_below
 from lockstep.engine.space.graph import Graph
 from lockstep.engine.space.packed_distances import PackedDistances, is_closer
 
 NOBODY = -1
 UNDECIDED = 0xFFFFFFFF
-_AGENT, _TRIED, _PULLED, _CHOICES = range(4)
+_FRAME = record(agent=np.int32, tried=np.int32, pulled=np.int32)
 _LOOK_AHEAD = 1_000  # cells of corridor: longer than any real one, and bounds a step's time
 
 
@@ -32,9 +34,11 @@ class Pibt(NamedTuple):
     """Per node, who stands on it."""
     entering: I32
     """Per node, who will stand on it after the step."""
-    stack: I32Table
-    """The chain of pushes: an agent, how many choices it has tried, whom it pulls, its choices."""
-    dice: U64
+    stack: Annotated[Rows, rows_of(_FRAME)]
+    """The chain of pushes."""
+    choices: I32Table
+    """Per frame, the nodes that its agent would like, best first."""
+    rng: U64
 
 
 def new_pibt(
@@ -43,8 +47,20 @@ def new_pibt(
     here, there = np.zeros((2, len(goals)), np.uint32)
     standing, entering = users = budget.zeros((2, len(graph.options)), np.int32)
     users.fill(NOBODY)
-    stack = np.zeros((len(goals), _CHOICES + 5), np.int32)
-    return Pibt(graph, distances, goals, here, there, standing, entering, stack, new_dice(seed))
+    stack = np.zeros(len(goals), _FRAME)
+    choices = np.zeros((len(goals), 5), np.int32)
+    return Pibt(
+        graph=graph,
+        distances=distances,
+        goals=goals,
+        here=here,
+        there=there,
+        standing=standing,
+        entering=entering,
+        stack=stack,
+        choices=choices,
+        rng=new_rng(seed),
+    )
 
 
 @kernel
@@ -56,7 +72,8 @@ def _ways_on(pibt: Pibt, behind: int, node: int) -> tuple[int, int]:
         resident = pibt.standing[near]
         is_filled = resident != NOBODY and pibt.goals[resident] == near
         if near != behind and not (is_filled and pibt.graph.option_count[near] == 2):
-            count, onward = count + 1, near
+            count += 1
+            onward = near
     return count, onward
 
 
@@ -71,7 +88,8 @@ def _must_pass(pibt: Pibt, pusher: int, pushed: int, behind: int, ahead: int) ->
             return False
         if ways == 0:
             break
-        behind, ahead = ahead, onward
+        behind = ahead
+        ahead = onward
     insists = pibt.goals[pusher] == behind or is_closer(pibt.distances, pusher, ahead, behind)
     return insists and is_closer(pibt.distances, pushed, behind, ahead)
 
@@ -83,7 +101,8 @@ def _has_room_behind(pibt: Pibt, ahead: int, node: int) -> bool:
         ways, onward = _ways_on(pibt, ahead, node)
         if ways != 1 or onward == origin:
             return ways > 1
-        ahead, node = node, onward
+        ahead = node
+        node = onward
     return False
 
 
@@ -107,25 +126,27 @@ def _whom_to_pull(pibt: Pibt, agent: int, best: int) -> int:
 @kernel
 def _weigh_choices(pibt: Pibt, depth: int, agent: int) -> None:
     """Put the agent on the stack, with its choices from best to worst."""
-    frame, node = pibt.stack[depth], pibt.here[agent]
-    choices = frame[_CHOICES : _CHOICES + pibt.graph.option_count[node]]
+    frame = pibt.stack[depth]
+    node = pibt.here[agent]
+    choices = pibt.choices[depth, : pibt.graph.option_count[node]]
     for option in range(len(choices)):
         near = pibt.graph.options[node, option]
         grade = 1 if option == 0 else 0 if is_closer(pibt.distances, agent, near, node) else 2
         # Ties go by lot. To prefer a free node would leave a dense crowd unstirred.
-        key, place = (grade * 64 + random_below(pibt.dice, 64)) * 8 + option, option
+        key = (grade * 64 + random_below(pibt.rng, 64)) * 8 + option
+        place = option
         while place and choices[place - 1] > key:
-            choices[place], place = choices[place - 1], place - 1
+            choices[place] = choices[place - 1]
+            place -= 1
         choices[place] = key
     for place in range(len(choices)):
         choices[place] = pibt.graph.options[node, choices[place] & 7]
-    frame[_AGENT], frame[_TRIED], frame[_PULLED] = (
-        agent,
-        0,
-        _whom_to_pull(pibt, agent, signed(choices[0])),
-    )
-    for place in range(len(choices) // 2 if frame[_PULLED] != NOBODY else 0):
-        choices[place], choices[-1 - place] = choices[-1 - place], choices[place]
+    frame.tried = 0
+    frame.pulled = _whom_to_pull(pibt, agent, signed(choices[0]))
+    frame.agent = agent
+    if frame.pulled != NOBODY:  # it backs away
+        for place in range(len(choices) // 2):
+            choices[place], choices[-1 - place] = choices[-1 - place], choices[place]
 
 
 @inline
@@ -135,7 +156,8 @@ def enter(pibt: Pibt, agent: int, node: int) -> bool:
     swaps = resident != NOBODY and pibt.there[resident] == pibt.here[agent]
     if pibt.entering[node] != NOBODY or (swaps and resident != agent):
         return False
-    pibt.there[agent], pibt.entering[node] = node, agent
+    pibt.there[agent] = node
+    pibt.entering[node] = agent
     return True
 
 
@@ -146,22 +168,24 @@ def push(pibt: Pibt, first: int) -> bool:
     _weigh_choices(pibt, depth, first)
     while depth >= 0:
         frame = pibt.stack[depth]
-        agent, tried = frame[_AGENT], frame[_TRIED]
+        agent = frame.agent
+        tried = frame.tried
         node = pibt.here[agent]
         if tried == pibt.graph.option_count[node]:
-            pibt.there[agent], pibt.entering[node] = node, agent  # its pusher must give way
+            pibt.there[agent] = node
+            pibt.entering[node] = agent  # its pusher must give way
             depth -= 1
             continue
-        frame[_TRIED] += 1
-        if enter(pibt, agent, frame[_CHOICES + tried]):
-            resident = pibt.standing[frame[_CHOICES + tried]]
+        frame.tried += 1
+        if enter(pibt, agent, pibt.choices[depth, tried]):
+            resident = pibt.standing[pibt.choices[depth, tried]]
             if resident == NOBODY or pibt.there[resident] != UNDECIDED:
                 break
             depth += 1
             _weigh_choices(pibt, depth, resident)
     for level in range(depth, -1, -1):
         frame = pibt.stack[level]
-        pulled = frame[_PULLED]
-        if frame[_TRIED] == 1 and pulled != NOBODY and pibt.there[pulled] == UNDECIDED:
-            enter(pibt, pulled, pibt.here[frame[_AGENT]])
+        pulled = frame.pulled
+        if frame.tried == 1 and pulled != NOBODY and pibt.there[pulled] == UNDECIDED:
+            enter(pibt, pulled, pibt.here[frame.agent])
     return depth >= 0

@@ -1,7 +1,7 @@
 """Improves a fleet's plan by ejection chains, with simulated annealing.
 
 A delayed robot takes a route that it prefers, and evicts who is on it. Those do the same, for
-dearer and dearer tolls. If the chain grows too long or costs too much, all is put back.
+higher and higher tolls. If the chain grows too long or costs too much, all is put back.
 """
 
 import math
@@ -12,16 +12,15 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Work
 from lockstep.engine.runtime.scheduler import metered
-from lockstep.engine.search.conflict_log import ConflictLog, record
+from lockstep.engine.search.conflict_log import ConflictLog, log_conflict
 from lockstep.engine.search.incumbent import Incumbent
-from lockstep.engine.search.prioritized.fleet_router import Booking, FleetRouter
-from lockstep.engine.search.prioritized.pose_sipp import HARD
-from lockstep.model.cells import Cell
+from lockstep.engine.search.prioritized.fleet_router import Booking, FleetRouter, Terms
+from lockstep.engine.search.prioritized.tolls import HARD
 
 _LONGEST = 6  # routes; longer chains seldom end well
 _PATIENCE = 1_300  # nodes for one search, and so many more for each step of its route
 _PATIENCE_PER_STEP = 55
-_DEAREST_RIVAL = 4  # steps: the first toll of a chain is drawn up to this
+_HIGHEST_PRICE = 4  # steps: the first toll of a chain is drawn up to this
 _QUEUE_SHARE = 0.3  # of chains begin with several robots of one stop
 _MOVED_RANK = 4  # so that a robot does not simply take its route back
 _GREEDS = (17, 18)  # sixteenths: enough to cross a plateau of equal routes without searching it all
@@ -30,16 +29,20 @@ _HEAT = 0.1  # of the mean delay: the loss that is typically let through as a cy
 
 class EjectionChains:
     def __init__(self, router: FleetRouter, conflicts: ConflictLog, seed: int) -> None:
-        self._router, self._conflicts, self._random = router, conflicts, random.Random(seed)
-        self._served_by: defaultdict[Cell, set[int]] = defaultdict(set)
-        for number, robot in enumerate(router.fleet.robots):
-            for stop in robot.stops:
-                self._served_by[stop.cell].add(number)
+        self._router = router
+        self._conflicts = conflicts
+        self._random = random.Random(seed)
+        self._served_by: defaultdict[int, set[int]] = defaultdict(set)
+        for number in range(len(router.distances)):
+            for place in router.fleet.stops_of(number)["place"].tolist():
+                self._served_by[place].add(number)
 
     def run(self, best: Incumbent, ticks: int, warmth: float = 1) -> Work[None]:
         """One cycle of heating and cooling. Every robot must have a route."""
-        router, left, robots = self._router, ticks, range(len(self._router.distances))
-        router.search.history[:] = 0
+        router = self._router
+        left = ticks
+        robots = range(len(self._router.distances))
+        router.grudges.history[:] = 0
         while True:
             delays = [self._delay(number, router.bookings[number]) for number in robots]
             if sum(router.distances) + sum(delays) < (best.cost or math.inf):
@@ -56,53 +59,59 @@ class EjectionChains:
 
     def _queue_before(self, first: int) -> list[int]:
         """Some robots that share a stop with it. In a queue, none gains by evicting just one."""
-        stops = self._router.fleet.robots[first].stops
-        others = self._served_by[self._random.choice(stops).cell] - {first} if stops else ()
+        stops = self._router.fleet.stops_of(first)["place"].tolist()
+        others = self._served_by[self._random.choice(stops)] - {first} if stops else ()
         return self._random.sample(sorted(others), min(len(others), _LONGEST // 2))
 
     def _try(self, first: int, allowance: int) -> Work[None]:
-        router, dice, ranks = self._router, self._random, self._router.search.ranks
-        line, ranks[:] = [first], 0
-        if dice.random() < _QUEUE_SHARE:
+        """The chain may lose `allowance` steps."""
+        router = self._router
+        line = [first]
+        if self._random.random() < _QUEUE_SHARE:
             line += self._queue_before(first)
         old = {number: router.bookings[number] for number in line}
-        spare, price, greed = (
-            allowance + sum(map(self._delay, old, old.values())),
-            dice.randint(1, _DEAREST_RIVAL),
-            dice.choice(_GREEDS),
-        )
         for number in line:
             yield from router.cancel(number)
+        if not (yield from self._reroute(line, old, allowance)):
+            for number in filter(router.bookings.__contains__, old):
+                yield from router.cancel(number)
+            for number, booking in old.items():
+                yield from router.place(number, booking)
+
+    def _reroute(self, line: list[int], old: dict[int, Booking], allowance: int) -> Work[bool]:
+        """Returns whether the new routes should stay. `old` gains those of whom they evict."""
+        router = self._router
+        rng = self._random
+        router.grudges.ranks[:] = 0
+        spare = allowance + sum(map(self._delay, old, old.values()))
+        price = rng.randint(1, _HIGHEST_PRICE)
+        greed = rng.choice(_GREEDS)
         for count in range(_LONGEST):
-            number = line.pop(dice.randrange(len(line)))
-            distance, toll = (
-                router.distances[number],
-                price * (count + 1) if count + len(line) < _LONGEST - 1 else HARD,
+            number = line.pop(rng.randrange(len(line)))
+            distance = router.distances[number]
+            may_evict = count + len(line) < _LONGEST - 1
+            terms = Terms(
+                price=price * (count + 1) if may_evict else HARD,
+                greed=greed,
+                patience=_PATIENCE + _PATIENCE_PER_STEP * distance,
             )
-            route = yield from router.find(
-                number, distance + spare, _PATIENCE + _PATIENCE_PER_STEP * distance, toll, greed
-            )
-            if route is None:
+            if (route := (yield from router.find(number, distance + spare, terms))) is None:
                 break
             booking = yield from router.booking_of(number, route)
-            for rival, cell in router.rivals_of(number, booking).items():
-                record(self._conflicts, number, rival, cell)
+            for rival, place in router.rivals_of(number, booking).items():
+                log_conflict(self._conflicts, number, rival, place)
                 spare += self._delay(rival, router.bookings[rival])
                 old.setdefault(rival, router.bookings[rival])
                 line.append(rival)
                 yield from router.cancel(rival)
             yield from router.place(number, booking)
-            spare, ranks[number] = spare - self._delay(number, booking), _MOVED_RANK
-            if not line and (
-                spare != allowance or _moves(router.bookings, old) <= _moves(old, old)
-            ):
-                return
-            if not line or count + len(line) >= _LONGEST:
+            spare -= self._delay(number, booking)
+            router.grudges.ranks[number] = _MOVED_RANK
+            if not line:
+                return spare != allowance or _moves(router.bookings, old) <= _moves(old, old)
+            if count + len(line) >= _LONGEST:
                 break
-        for number in filter(router.bookings.__contains__, old):
-            yield from router.cancel(number)
-        for number, booking in old.items():
-            yield from router.place(number, booking)
+        return False
 
 
 def _moves(bookings: dict[int, Booking], robots: dict[int, Booking]) -> int:

@@ -25,14 +25,16 @@ def replan_each(router: Router, best: Incumbent, ticks: int) -> Work[None]:
 
 def _improve_all(router: Router, routes: dict[int, Route]) -> Work[int]:
     """`routes` is a plan at every moment, so this can be broken off anywhere."""
-    gains, delays = 0, [len(route) - router.distances[agent] for agent, route in routes.items()]
+    gains = 0
+    delays = [len(route) - router.distances[agent] for agent, route in routes.items()]
     for agent in sorted(filter(delays.__getitem__, routes), key=lambda agent: -delays[agent]):
         patience = _PATIENCE + _PATIENCE_PER_STEP * router.distances[agent]
         new = yield from router.find(agent, router.distances[agent], patience)
         if new is None:
             new = yield from router.find(agent, len(routes[agent]) - 1, patience)
         if new is not None:
-            routes[agent], gains = new, gains + 1
+            routes[agent] = new
+            gains += 1
             yield from router.cancel(agent)
             yield from router.book(agent, new)
     return gains

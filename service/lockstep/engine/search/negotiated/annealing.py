@@ -1,7 +1,7 @@
 """Negotiated congestion for the sum of costs, annealed (after PathFinder; McMurchie and Ebeling).
 
 In every round each agent takes its cheapest route, whoever else is on it. Sharing a place is cheap
-at first and dearer in each round, so those who lose least by it are the first to give way.
+at first and costs more in each round, so those who lose least by it are the first to give way.
 """
 
 import math
@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, OutOfMemory, Work, slices
-from lockstep.engine.runtime.dice import random_below
 from lockstep.engine.runtime.kernels import kernel
 from lockstep.engine.runtime.kernels.arrays import I64, signed
-from lockstep.engine.runtime.kernels.lanes import LANES, TOP
+from lockstep.engine.runtime.kernels.vectors import TOP, WIDTH
+from lockstep.engine.runtime.rng import random_below
 from lockstep.engine.search.incumbent import arrivals_of
 from lockstep.engine.search.negotiated.congestion import (
     MOST_HISTORY,
@@ -29,7 +29,7 @@ from lockstep.engine.search.negotiated.congestion import (
     plan_of,
     rivals_at,
 )
-from lockstep.engine.search.negotiated.earliest_arrival import reroute
+from lockstep.engine.search.negotiated.earliest_arrival import Limits, reroute
 from lockstep.engine.search.negotiated.time_expanded import CostsToGo, new_costs_to_go
 from lockstep.engine.space.components import Instance
 from lockstep.engine.space.grid import Plan
@@ -40,7 +40,7 @@ _FIRST_PRICE, _LAST_PRICE = 0.3, 5.0  # of the rounds in which everyone takes pa
 _RISE = 0.25  # of the price, added to the history of a place in conflict
 _FADE_ROUNDS = 4
 _GROWTH = 1.1  # of the price, in each round after those
-_HASTY_GROWTH = 1.5  # the same, in a run that is only to find a first plan
+_FASTEST_GROWTH = 1.5  # the same, in a run that is only to find a first plan
 _PATIENCE, _MOST_PATIENCE = 12, 64  # steps; the time of a search grows with them
 _DETOUR = 16
 _MAX_SPAN = 20_000  # the moves alone must fit 16 bits
@@ -65,22 +65,32 @@ def negotiate(
     congestion: Congestion, to_go: CostsToGo, rests: I64, round_: Round, turn: int
 ) -> tuple[int, int, int, int]:
     """Go on with a round. Returns the next turn, the conflicts met, tiles filled, and ticks."""
-    table, span, conflicts, tile_steps, ticks = congestion.table, congestion.span, 0, 0, 0
+    table = congestion.table
+    span = congestion.span
+    conflicts = 0
+    tile_steps = 0
+    ticks = 0
     while turn < len(round_.order) and ticks < SLICE:
-        agent, turn = round_.order[turn], turn + 1
-        route, slack = congestion.routes[agent], round_.patience
+        agent = round_.order[turn]
+        turn += 1
+        route = congestion.routes[agent]
+        slack = round_.patience
         has_route = congestion.arrivals[agent] >= 0
         if has_route:
             delay = congestion.arrivals[agent] - congestion.distances[agent]
-            met, cost, last = 0, STEP * delay, congestion.arrivals[agent]
+            met = 0
+            cost = STEP * delay
+            last = congestion.arrivals[agent]
             for time in range(1, span):
                 rivals = rivals_at(table, route, time) - 1
-                history = place(span, signed(route[time]) >> MOVE_BITS, time) + LANES
+                history = place(span, signed(route[time]) >> MOVE_BITS, time) + WIDTH
                 if rivals and table[history] < MOST_HISTORY:
-                    table[history] += round_.rise + random_below(to_go.dice, 256) >> 8
-                met, cost = met + rivals, cost + table[history]
+                    table[history] += round_.rise + random_below(to_go.rng, 256) >> 8
+                met += rivals
+                cost += table[history]
                 last = max(last, time) if rivals else last
-            conflicts, ticks = conflicts + met, ticks + span
+            conflicts += met
+            ticks += span
             if not (met or (round_.everyone and cost)):
                 continue
             slack = min(
@@ -89,22 +99,22 @@ def negotiate(
             )
             count_in(table, route, -1)
         found, filled = reroute(
-            congestion, to_go, rests, agent, slack, round_.detour, round_.price, TOP
+            congestion, to_go, rests, agent, Limits(slack, round_.detour, round_.price, TOP)
         )
         if found or has_route:
             count_in(table, route, 1)
-        conflicts += not has_route
-        tile_steps, ticks = (
-            tile_steps + filled,
-            ticks + 2 * filled + 2 * span + len(to_go.windows) // 2,
-        )
+        if not has_route:
+            conflicts += 1
+        tile_steps += filled
+        ticks = ticks + 2 * filled + 2 * span + len(to_go.windows) // 2
     return turn, conflicts, tile_steps, ticks
 
 
 def _prices(rounds: int) -> Iterator[float]:
     """The price of each round: `rounds` slow ones, and then steeply up, again and again."""
     yield from np.geomspace(_LAST_PRICE, _FIRST_PRICE, rounds)[::-1].tolist()
-    price, growth = _LAST_PRICE, _GROWTH + (_HASTY_GROWTH - _GROWTH) / math.sqrt(rounds)
+    price = _LAST_PRICE
+    growth = _GROWTH + (_FASTEST_GROWTH - _GROWTH) / math.sqrt(rounds)
     while True:
         # At the top no agent accepts a conflict, so the last ones could not be passed on.
         price = price * growth if STEP * price * growth < TOP else 2 * _LAST_PRICE
@@ -115,12 +125,10 @@ class Annealing:
     def __init__(
         self, instance: Instance, tiles: Tiles, distances: list[int], seed: int, budget: Budget
     ) -> None:
-        self._instance, self._tiles, self._distances, self.budget = (
-            instance,
-            tiles,
-            distances,
-            budget,
-        )
+        self._instance = instance
+        self._tiles = tiles
+        self._distances = distances
+        self.budget = budget
         self._random = np.random.default_rng(seed)
         self._make_tables(0)
 
@@ -146,7 +154,7 @@ class Annealing:
                 yield 3 * last_arrival * (part.stop - part.start)
 
     def _fade(self, keep: int) -> Work[None]:
-        for part in slices(len(self.congestion.table) // (2 * LANES)):
+        for part in slices(len(self.congestion.table) // (2 * WIDTH)):
             fade_history(self.congestion.table, part.start, part.stop, keep)
             yield part.stop - part.start
 
@@ -162,7 +170,12 @@ class Annealing:
             order = self._random.permutation(len(self._distances))
             rise = round(256 * STEP * price * _RISE)
             round_ = Round(
-                order, round(STEP * price), rise, patience, _DETOUR + overtime, number < rounds
+                order=order,
+                price=round(STEP * price),
+                rise=rise,
+                patience=patience,
+                detour=_DETOUR + overtime,
+                everyone=number < rounds,
             )
             if not (yield from self._negotiate(round_)) and number >= rounds:
                 return
@@ -175,7 +188,9 @@ class Annealing:
     def hasten(self) -> Work[None]:
         """In a legal plan, give each agent its earliest route that keeps clear of the others."""
         order = np.argsort(self.congestion.distances, kind="stable")
-        yield from self._negotiate(Round(order, TOP, 0, 0, _DETOUR, True))
+        yield from self._negotiate(
+            Round(order=order, price=TOP, rise=0, patience=0, detour=_DETOUR, everyone=True)
+        )
 
     def _negotiate(self, round_: Round) -> Work[int]:
         turn = conflicts = 0
@@ -184,6 +199,6 @@ class Annealing:
                 self.congestion, self.to_go, self.rests, round_, turn
             )
             conflicts += met
-            self.budget.count(LANES * tile_steps)
+            self.budget.count(WIDTH * tile_steps)
             yield ticks + 3_000
         return conflicts

@@ -9,9 +9,9 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels import lanes as v
+from lockstep.engine.runtime.kernels import vectors as v
 from lockstep.engine.runtime.kernels.arrays import I64, U16, U32, U32Table, signed
-from lockstep.engine.runtime.kernels.lanes import LANES
+from lockstep.engine.runtime.kernels.vectors import WIDTH
 from lockstep.engine.search.negotiated.prices import aligned
 from lockstep.engine.space.components import Instance
 from lockstep.engine.space.grid import OPPOSITE, Plan, offset
@@ -48,8 +48,16 @@ def new_congestion(
 ) -> Congestion:
     table = aligned(2 * len(tiles.around) * span, budget)
     routes = budget.zeros((len(distances), span), np.uint32)
-    ends = instance.starts, instance.goals, np.array(distances)
-    return Congestion(tiles, span, table, *ends, routes, np.full(len(distances), -1))
+    return Congestion(
+        tiles=tiles,
+        span=span,
+        table=table,
+        starts=instance.starts,
+        goals=instance.goals,
+        distances=np.array(distances),
+        routes=routes,
+        arrivals=np.full(len(distances), -1),
+    )
 
 
 def plan_of(congestion: Congestion, budget: Budget) -> Plan:
@@ -60,8 +68,8 @@ def plan_of(congestion: Congestion, budget: Budget) -> Plan:
 
 @inline
 def place(span: int, spot: int, time: int) -> int:
-    """Where the use of a place is counted. Its history lies LANES further on."""
-    return ((spot >> 4) * span + time) * 2 * LANES + (spot & 15)
+    """Where the use of a place is counted. Its history lies WIDTH further on."""
+    return ((spot >> 4) * span + time) * 2 * WIDTH + (spot & 15)
 
 
 @kernel
@@ -75,16 +83,19 @@ def count_in(table: U16, route: U32, change: int) -> None:
 @inline
 def rivals_at(table: U16, route: U32, time: int) -> int:
     """How many counted routes the route meets at a time, by sharing a place or by a swap."""
-    step, before = signed(route[time]), signed(route[time - 1]) >> MOVE_BITS
+    step = signed(route[time])
+    before = signed(route[time - 1]) >> MOVE_BITS
     oncoming = table[place(len(route), before, time)] & ENTERED_BY[OPPOSITE[step & 7]]
-    return (table[place(len(route), step >> MOVE_BITS, time)] >> COUNT_SHIFT) + (oncoming > 0)
+    sharing = signed(table[place(len(route), step >> MOVE_BITS, time)]) >> COUNT_SHIFT
+    return sharing + 1 if oncoming else sharing
 
 
 @kernel
 def adopt(congestion: Congestion, plan: Plan, arrivals: I64, first: int) -> None:
     """Count in the routes of a plan, as those of the agents from `first` on."""
     for row, agent in enumerate(range(first, first + len(plan))):
-        cell, route = congestion.starts[agent], congestion.routes[agent]
+        cell = congestion.starts[agent]
+        route = congestion.routes[agent]
         for time in range(congestion.span):
             move = signed(plan[row, time - 1]) if 0 < time <= arrivals[row] else WAIT
             cell += offset(congestion.tiles.grid, move)

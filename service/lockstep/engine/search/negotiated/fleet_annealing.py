@@ -1,4 +1,4 @@
-"""Annealed negotiation for a fleet: the method of `annealing.py`, over poses and stops."""
+"""Annealed negotiation for a fleet: the method of `annealing.py`, over states and stops."""
 
 import math
 import random
@@ -7,9 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import OutOfMemory, Work
+from lockstep.engine.runtime.budget import Work
 from lockstep.engine.runtime.kernels.arrays import I64
-from lockstep.engine.search.negotiated.pose_astar import (
+from lockstep.engine.search.negotiated.fleet_congestion import (
+    Congestion,
+    Slots,
+    bytes_per_step,
+    count_in,
+    new_congestion,
+    slots_of,
+)
+from lockstep.engine.search.negotiated.fleet_time_expanded import (
     NONE,
     STEP,
     Search,
@@ -17,15 +25,9 @@ from lockstep.engine.search.negotiated.pose_astar import (
     cheapest_route,
     new_search,
 )
-from lockstep.engine.search.negotiated.pose_congestion import (
-    Congestion,
-    Uses,
-    count_in,
-    new_congestion,
-    uses_of,
-)
-from lockstep.engine.space.fleet import Fleet, poses_on
+from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
+from lockstep.engine.space.poses import Kind, kind_of
 
 # Prices are in steps of delay. All were chosen by trials on mixed fleets, in aisles and rooms.
 _FIRST_PRICE, _LAST_PRICE = 0.3, 10.0  # of the rounds in which everyone takes part
@@ -34,30 +36,37 @@ _GROWTH = 1.3  # of the price, in each round after those
 _OVERTIME = 5  # rounds; eviction is quicker to end the conflicts that are left then
 _GREEDS = (2, 16)  # 64ths of a step, at random: several times quicker than exact, and as good
 _MOST_STEPS = 4_096  # a kernel walks them all without a pause
-_MOST_END_PLACES = 256  # and so for each of these
+_MOST_END_SLOTS = 256  # and so for each of these
 _MEMORY_SHARE = 0.5  # the searches for a bound need the rest
+_SEARCH_BYTES = 8 << 20
 _CALL_TICKS = 2_000  # Python's share of each operation
 
 
 class _Member(NamedTuple):
-    uses: Uses
-    start: int
+    slots: Slots
     ends: I64
+
+
+def _steps_with_commitments(fleet: Fleet, steps: int) -> int:
+    return max(steps, *(len(robot.committed) + 1 for robot in fleet.robots))
+
+
+def can_anneal(fleet: Fleet, steps: int) -> bool:
+    """Whether the fleet is small enough, for routes of so many steps."""
+    steps = _steps_with_commitments(fleet, steps)
+    needed = steps * bytes_per_step(fleet) + _SEARCH_BYTES
+    fits = needed <= _MEMORY_SHARE * fleet.budget.spare_bytes
+    return fits and steps <= _MOST_STEPS and not fleet.is_large
 
 
 def anneal(
     fleet: Fleet, routes: Mapping[int, Route], steps: int, rounds: int, seed: int
 ) -> Work[dict[int, Route]]:
     """New routes for all, of at most `steps`, of which few or none collide. More rounds make them
-    cheaper. Raises OutOfMemory if the fleet is too large for that."""
-    steps = max(steps, *(len(robot.committed) + 1 for robot in fleet.robots))
-    if steps > _MOST_STEPS or fleet.is_hasty:
-        raise OutOfMemory
-    budget = fleet.budget.portion(_MEMORY_SHARE)
-    search, table = (
-        new_search(steps, seed, budget),
-        (yield from new_congestion(fleet, steps, budget)),
-    )
+    cheaper. Ask `can_anneal` first."""
+    steps = _steps_with_commitments(fleet, steps)
+    search = new_search(steps, seed, fleet.budget)
+    table = yield from new_congestion(fleet, steps, fleet.budget)
     return (yield from _Run(fleet, dict(routes), table, search, seed).negotiate(rounds))
 
 
@@ -65,7 +74,10 @@ class _Run:
     def __init__(
         self, fleet: Fleet, routes: dict[int, Route], table: Congestion, search: Search, seed: int
     ) -> None:
-        self._fleet, self._routes, self._table, self._search = fleet, routes, table, search
+        self._fleet = fleet
+        self._routes = routes
+        self._table = table
+        self._search = search
         self._random = random.Random(seed)
         self._members: list[_Member] = []
 
@@ -75,41 +87,51 @@ class _Run:
         prices = np.geomspace(_FIRST_PRICE, _LAST_PRICE, rounds).tolist()
         prices += [_LAST_PRICE * _GROWTH**extra for extra in range(1, _OVERTIME + 1)]
         for done, price in enumerate(prices):
-            rise, conflicts = round(STEP * price * _RISE / math.sqrt(rounds)), 0
+            rise = round(STEP * price * _RISE / math.sqrt(rounds))
+            any_conflict = False
             self._random.shuffle(order)
             for number in order:
-                conflicts += (shares := (yield from self._count_in(number, -1, rise)))
+                shares = yield from self._count_in(number, -1, rise)
+                any_conflict |= shares
                 if shares or done < rounds:
                     yield from self._reroute(number, round(STEP * price))
                 yield from self._count_in(number, 1)
-            if done >= rounds and not conflicts:
+            if done >= rounds and not any_conflict:
                 break
         return self._routes
 
     def _enrol(self) -> Work[None]:
-        fleet, kinds = self._fleet, {}
+        fleet = self._fleet
+        kinds: dict[Kind, Slots] = {}
         for number, robot in enumerate(fleet.robots):
-            poses = yield from fleet.poses(robot)
-            if (kind := poses.offsets.tobytes() + poses.firsts.tobytes()) not in kinds:
-                kinds[kind] = uses_of(poses, fleet.problem.following)
-            ends = poses_on(robot, poses, fleet.goals_of(robot), robot.goal_heading)
-            if len(ends) * kinds[kind].firsts[1] > _MOST_END_PLACES:
-                ends = np.zeros(0, np.int64)
-            self._members.append(_Member(kinds[kind], fleet.start_of(robot), ends))
+            if (kind := kind_of(robot)) not in kinds:
+                kinds[kind] = slots_of(fleet, (yield from fleet.motions(number)))
+            ends = yield from fleet.ends(number)
+            is_few = len(ends) * kinds[kind].firsts[1] <= _MOST_END_SLOTS
+            self._members.append(_Member(kinds[kind], ends if is_few else ends[:0]))
             yield from self._count_in(number, 1)
 
     def _count_in(self, number: int, change: int, rise: int = 0) -> Work[bool]:
-        uses, start, _ = self._members[number]
-        poses = yield from self._fleet.poses(self._fleet.robots[number])
-        yield _CALL_TICKS + len(self._table) * int(uses.firsts[1])
-        return count_in(self._table, poses, uses, start, self._routes[number], change, rise)
+        slots = self._members[number].slots
+        motions = yield from self._fleet.motions(number)
+        start = self._fleet.start_of(number)
+        yield _CALL_TICKS + len(self._table) * int(slots.firsts[1])
+        return count_in(self._table, motions, slots, start, self._routes[number], change, rise)
 
     def _reroute(self, number: int, price: int) -> Work[None]:
-        (uses, start, ends), errand = self._members[number], (yield from self._fleet.errand(number))
-        committed, greed = len(self._fleet.robots[number].committed), self._random.randint(*_GREEDS)
-        terms = Terms(start, self._routes[number], committed, ends, price, greed)
-        length, nodes, ticks = cheapest_route(self._search, self._table, errand, uses, terms)
+        fleet = self._fleet
+        task = yield from fleet.task(number)
+        terms = Terms(
+            slots=self._members[number].slots,
+            start=fleet.start_of(number),
+            route=self._routes[number],
+            committed=len(fleet.robots[number].committed),
+            ends=self._members[number].ends,
+            price=price,
+            greed=self._random.randint(*_GREEDS),
+        )
+        length, nodes, ticks = cheapest_route(self._search, self._table, task, terms)
         if length != NONE:
             self._routes[number] = self._search.route[:length].copy()
-        self._fleet.budget.count(nodes)
+        fleet.budget.count(nodes)
         yield _CALL_TICKS + ticks

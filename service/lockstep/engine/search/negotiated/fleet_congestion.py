@@ -1,109 +1,106 @@
-"""How many robots use each place in each step, and the history of their conflicts there.
+"""How many robots want each use of each place in each step, and the history of their conflicts.
 
-Without following, a place is a cell. With it, a cell has four: its two half steps, and the borders
-below it and to its right. Two routes conflict exactly if they share a place.
+Unlike a reservation table, it can hold routes that collide. Two claims conflict if they share a
+use, so the table has a slot for each. A side lies between two cells, and only the cell above it or
+to its left counts it. With following off all claims are whole, and one slot serves.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, Work, slices
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U16Table, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import I32, I64, unsigned
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.space.claims import DISTINCT_USES
 from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
-from lockstep.engine.space.poses import Poses, after
-from lockstep.model.moves import CLOCKWISE, LETTERS, STEPS, WAIT
+from lockstep.engine.space.motions import Motions, edge_for, place_of
+from lockstep.model.moves import WAIT
 
-HISTORY = 1
-MOVES = len(LETTERS)
 _MOST_HISTORY = 1 << 15
+_SLOT = record(users=np.uint16, history=np.uint16)
 
-Congestion = U16Table
-"""A row for each step, with the users and the history of each place side by side."""
+Congestion = Annotated[Rows, rows_of(_SLOT, dimensions=2)]
+"""(steps, places × slots)."""
 
 
-class Uses(NamedTuple):
-    """The places that each move of one kind of robot takes, from the pivot that it leaves."""
+class Slots(NamedTuple):
+    """Those that each edge of one kind of robot takes, from the place where it begins."""
 
-    width: int
-    """The entries of a row for each cell."""
+    per_place: int
     offsets: I32
     firsts: I64
-    """Where in `offsets` those of each heading and move begin."""
+    """Where in `offsets` those of each edge begin."""
 
 
-def _width(following: bool) -> int:
-    return 2 * (4 if following else 1)
+def _slots_per_place(fleet: Fleet) -> int:
+    return DISTINCT_USES if fleet.problem.following else 1
+
+
+def bytes_per_step(fleet: Fleet) -> int:
+    return fleet.places * _slots_per_place(fleet) * _SLOT.itemsize
 
 
 def new_congestion(fleet: Fleet, steps: int, budget: Budget) -> Work[Congestion]:
-    """A closed cell begins with the worst history."""
-    width = _width(fleet.problem.following)
-    table = budget.zeros((steps, fleet.cells * width), np.uint16)
-    for part in slices(table.size, 8 * SLICE):  # it takes its page faults here, in slices
-        table.reshape(-1)[part] = 0
-        yield (part.stop - part.start) // 16
-    for cell, first, last in fleet.problem.closures:
-        closed = table.reshape(steps, -1, width)[first - 1 : last, fleet.cell_of(cell)]
-        closed[:, HISTORY::2] = _MOST_HISTORY
+    """A closed place begins with the worst history."""
+    table = budget.zeros((steps, fleet.places * _slots_per_place(fleet)), _SLOT)
+    for part in slices(table.size, 4 * SLICE):  # it takes its page faults here, in slices
+        table.reshape(-1).view(np.uint32)[part] = 0
+        yield (part.stop - part.start) // 8
+    history = table["history"].reshape(steps, fleet.places, -1)
+    for place, first, last in fleet.closures.tolist():
+        closed = history[first - 1 : last, place]
+        closed[:] = _MOST_HISTORY
         yield 200 + closed.size
     return table
 
 
-def uses_of(poses: Poses, following: bool) -> Uses:
-    def cells(part: int) -> I32:
-        return poses.offsets[poses.firsts[part] : poses.firsts[part + 1]]
-
-    def places(heading: int, move: int) -> I64:
-        if move >= CLOCKWISE:
-            swept = cells(4 + (heading - (move != CLOCKWISE)) % 4)
-            return np.r_[4 * swept, 4 * swept + 1] if following else np.r_[swept]
-        down, right = STEPS[LETTERS[move]]
-        old, new = cells(heading), cells(heading) + down * poses.cols + right
-        if not following:
-            return np.union1d(old, new)
-        borders = 4 * np.minimum(old, new) + 2 + abs(right)
-        return np.r_[4 * old, 4 * new + 1, borders[: len(old) * (move != WAIT)]]
-
-    parts = [places(heading, move) for heading in range(1 << poses.shift) for move in range(MOVES)]
+def slots_of(fleet: Fleet, motions: Motions) -> Slots:
+    per_place = _slots_per_place(fleet)
+    parts = []
+    for edge in motions.edges:
+        claims = motions.claims[edge["first_left"] : edge["end"]]
+        index, slot = (claims["uses"][:, None] >> np.arange(per_place) & 1).nonzero()
+        parts.append(claims["offset"][index] * per_place + slot)
     firsts = np.cumsum([0, *map(len, parts)])
-    return Uses(_width(following), 2 * np.concatenate(parts, dtype=np.int32), firsts)
+    return Slots(per_place, np.concatenate(parts, dtype=np.int32), firsts)
 
 
 @inline
-def _span(poses: Poses, uses: Uses, pose: int, move: int) -> tuple[int, int, int]:
-    part = unsigned((pose & (1 << poses.shift) - 1) * MOVES + move)
-    return (pose >> poses.shift) * uses.width, uses.firsts[part], uses.firsts[part + 1]
-
-
-@inline
-def toll_of(
-    table: Congestion, poses: Poses, uses: Uses, pose: int, move: int, step: int, price: int
-) -> int:
-    """The toll of the dearest place that a move takes."""
-    (base, first, end), row, toll = _span(poses, uses, pose, move), table[unsigned(step)], 0
-    for index in range(first, end):
-        place = base + uses.offsets[unsigned(index)]
-        toll = max(toll, price * row[unsigned(place)] + row[unsigned(place + HISTORY)])
+def toll_of(table: Congestion, slots: Slots, place: int, edge: int, step: int, price: int) -> int:
+    """The highest toll of the slots that an edge takes."""
+    row = table[unsigned(step)]
+    toll = 0
+    for index in range(slots.firsts[unsigned(edge)], slots.firsts[unsigned(edge + 1)]):
+        slot = row[unsigned(place * slots.per_place + slots.offsets[unsigned(index)])]
+        toll = max(toll, price * slot.users + slot.history)
     return toll
 
 
 @kernel
 def count_in(
-    table: Congestion, poses: Poses, uses: Uses, pose: int, route: Route, change: int, rise: int
+    table: Congestion,
+    motions: Motions,
+    slots: Slots,
+    state: int,
+    route: Route,
+    change: int,
+    rise: int,
 ) -> bool:
-    """Change the users along a route and its rest, and add `rise` to the history of each place
+    """Change the users along a route and its rest, and add `rise` to the history of each slot
     that it shares. Returns whether it shares any."""
-    shared = False
+    own = 1 if change > 0 else 0
+    shares = False
     for step in range(len(table)):
-        move = signed(route[step]) if step < len(route) else WAIT
-        (base, first, end), row = _span(poses, uses, pose, move), table[step]
-        for place in uses.offsets[first:end]:
-            row[base + place] += change
-            if row[base + place] > (change > 0):
-                shared = True
-                row[base + place + HISTORY] = min(row[base + place + HISTORY] + rise, _MOST_HISTORY)
-        pose = after(poses, pose, move)
-    return shared
+        edge = edge_for(motions, state, route[step] if step < len(route) else WAIT)
+        first = place_of(motions, state) * slots.per_place
+        for offset in slots.offsets[slots.firsts[edge] : slots.firsts[edge + 1]]:
+            slot = table[step, unsigned(first + offset)]
+            slot.users += change
+            if slot.users > own:
+                shares = True
+                slot.history = min(slot.history + rise, _MOST_HISTORY)
+        state += motions.edges[edge].change
+    return shares

@@ -11,7 +11,7 @@ import numpy as np
 from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I32, I64, U16, signed
-from lockstep.engine.runtime.kernels.lanes import LANES
+from lockstep.engine.runtime.kernels.vectors import WIDTH
 from lockstep.engine.space.components import Instance
 from lockstep.engine.space.grid import Plan, offset
 from lockstep.engine.space.tiles import Tiles
@@ -44,21 +44,28 @@ def new_prices(instance: Instance, tiles: Tiles, horizon: int, budget: Budget) -
     routes = budget.zeros((len(instance.agents), horizon), np.uint8)
     weights = np.zeros(len(instance.agents), np.int32)
     return Prices(
-        tiles, horizon + 1, tolls, holders, instance.starts, instance.goals, routes, weights
+        tiles=tiles,
+        span=horizon + 1,
+        tolls=tolls,
+        holders=holders,
+        starts=instance.starts,
+        goals=instance.goals,
+        routes=routes,
+        weights=weights,
     )
 
 
 def aligned(tiles: int, budget: Budget) -> U16:
     """Zeros for so many tiles, which begin at the start of a cache line."""
-    array = budget.zeros((tiles + 2) * LANES, np.uint16)
-    skip = -array.ctypes.data % (4 * LANES) // 2
-    return array[skip : skip + tiles * LANES]
+    array = budget.zeros((tiles + 2) * WIDTH, np.uint16)
+    skip = -array.ctypes.data % (4 * WIDTH) // 2
+    return array[skip : skip + tiles * WIDTH]
 
 
 @inline
 def entry(prices: Prices, cell: int, time: int) -> int:
     spot = signed(prices.tiles.spots[cell])
-    return ((spot >> 4) * prices.span + time) * LANES + (spot & 15)
+    return ((spot >> 4) * prices.span + time) * WIDTH + (spot & 15)
 
 
 @inline
@@ -75,7 +82,8 @@ def _reprice(prices: Prices, here: int, change: int, came: int) -> None:
 @kernel
 def hold(prices: Prices, agent: int, horizon: int, weight: int) -> None:
     """Make the agent the holder of its route, which must be free."""
-    cell, prices.weights[agent] = prices.starts[agent], weight
+    cell = prices.starts[agent]
+    prices.weights[agent] = weight
     for time in range(horizon + 1):
         move = signed(prices.routes[agent, time - 1]) if time else WAIT
         cell += offset(prices.tiles.grid, move)
@@ -87,7 +95,8 @@ def hold(prices: Prices, agent: int, horizon: int, weight: int) -> None:
 @kernel
 def release(prices: Prices, agent: int, horizon: int, lingering: int) -> None:
     """Free the agent's route. A `lingering` part of its weight stays in the prices."""
-    change, prices.weights[agent] = lingering - prices.weights[agent], lingering
+    change = lingering - prices.weights[agent]
+    prices.weights[agent] = lingering
     cell = prices.starts[agent]
     for time in range(horizon + 1):
         cell += offset(prices.tiles.grid, prices.routes[agent, time - 1]) if time else 0

@@ -4,62 +4,71 @@ Dynamic programming goes back through the time-expanded graph and works out the 
 every place, a tile at a time: about a hundred times quicker per place than a priority queue.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
-from lockstep.engine.runtime.dice import new_dice, random_below
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels import lanes as v
-from lockstep.engine.runtime.kernels.arrays import I32, U16, U32, U64, I32Table, signed, unsigned
-from lockstep.engine.runtime.kernels.lanes import LANES, TOP
+from lockstep.engine.runtime.kernels import vectors as v
+from lockstep.engine.runtime.kernels.arrays import I32, U16, U32, U64, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.runtime.kernels.vectors import TOP, WIDTH
+from lockstep.engine.runtime.rng import new_rng, random_below
 from lockstep.engine.search.negotiated.prices import MOVE_BITS, MOVE_MASK, Prices, aligned, entry
 from lockstep.engine.space.grid import OPPOSITE, can_move, offset
-from lockstep.engine.space.tiles import DETOUR, FROM_START, TO_GOAL, Tiles
+from lockstep.engine.space.tiles import Tiles
 from lockstep.model.moves import DOWN, LEFT, RIGHT, UP, WAIT
 
-FIRST, LAST, BASE, NEXT = range(4)
+_WINDOW = record(
+    first=np.int32,  # the span of time that matters; `last` is negative if there is none
+    last=np.int32,
+    base=np.int32,  # where in `costs` its time 0 would lie
+    next=np.int32,  # another tile with the same `last`
+)
 
 
 class CostsToGo(NamedTuple):
-    windows: I32Table
-    """Per tile: the span of time that matters, where its costs lie, and the next tile to open."""
+    windows: Annotated[Rows, rows_of(_WINDOW)]
+    """Per tile."""
     opening: I32
     """Per moment, the first of the tiles whose window ends there."""
     active: U32
     costs: U16
     latest: U16
     """(2, tiles, 16), flat: the costs at the last even and the last odd moment."""
-    dice: U64
+    rng: U64
 
 
 def new_costs_to_go(tiles: int, span: int, seed: int, budget: Budget) -> CostsToGo:
     latest = aligned(2 * tiles, budget)
     latest.fill(TOP)
     return CostsToGo(
-        np.zeros((tiles, 4), np.int32),
-        np.zeros(span, np.int32),
-        np.zeros(tiles, np.uint32),
-        aligned(tiles * span, budget),
-        latest,
-        new_dice(seed),
+        windows=np.zeros(tiles, _WINDOW),
+        opening=np.zeros(span, np.int32),
+        active=np.zeros(tiles, np.uint32),
+        costs=aligned(tiles * span, budget),
+        latest=latest,
+        rng=new_rng(seed),
     )
 
 
 @inline
 def _close(to_go: CostsToGo, tile: int) -> None:
-    if to_go.windows[tile, LAST] >= 0:
+    if to_go.windows[tile].last >= 0:
         v.store(to_go.latest, tile, v.splat(TOP))
         v.store(to_go.latest, len(to_go.windows) + tile, v.splat(TOP))
-    to_go.windows[tile, LAST] = -1
+    to_go.windows[tile].last = -1
 
 
 @inline
 def _open(to_go: CostsToGo, tile: int, first: int, last: int, used: int) -> int:
     window = to_go.windows[tile]
-    window[FIRST], window[LAST], window[BASE] = first, last, used - first
-    window[NEXT], to_go.opening[last] = to_go.opening[last], tile
+    window.last = last
+    window.base = used - first
+    window.first = first
+    window.next = to_go.opening[last]
+    to_go.opening[last] = tile
     return used + last - first + 1
 
 
@@ -67,11 +76,13 @@ def _open(to_go: CostsToGo, tile: int, first: int, last: int, used: int) -> int:
 def open_windows(tiles: Tiles, to_go: CostsToGo, agent: int, horizon: int, detour: int) -> int:
     """Choose the tiles and times that the agent could use, within `detour` steps of its shortest
     paths. Returns how many pairs those are."""
-    reach, used = tiles.reach[agent], 0
+    reach = tiles.reach[agent]
+    used = 0
     for tile in range(len(to_go.windows)):
-        first, last = signed(reach[3 * tile + FROM_START]), horizon - reach[3 * tile + TO_GOAL]
+        first = signed(reach[tile].from_start)
+        last = horizon - reach[tile].to_goal
         _close(to_go, tile)
-        if reach[3 * tile + DETOUR] <= detour and first <= last:
+        if reach[tile].detour <= detour and first <= last:
             used = _open(to_go, tile, first, last, used)
     return used
 
@@ -80,7 +91,9 @@ def open_windows(tiles: Tiles, to_go: CostsToGo, agent: int, horizon: int, detou
 def open_tube(prices: Prices, to_go: CostsToGo, agent: int, horizon: int, leeway: int) -> int:
     """As `open_windows`, but only the tiles at and beside the route that the agent has in mind,
     and only within `leeway` steps of its times."""
-    tiles, windows, used = prices.tiles, to_go.windows, 0
+    tiles = prices.tiles
+    windows = to_go.windows
+    used = 0
     for tile in range(len(windows)):
         _close(to_go, tile)
     cell = prices.starts[agent]
@@ -89,44 +102,54 @@ def open_tube(prices: Prices, to_go: CostsToGo, agent: int, horizon: int, leeway
         own = signed(tiles.spots[cell]) >> 4
         for side in range(5):
             window = windows[signed(tiles.around[own, side]) if side < 4 else own]
-            if window[LAST] < 0:
-                window[FIRST] = max(time - leeway, 0)
-            window[LAST] = min(time + leeway, horizon - 1)
-    windows[0, LAST], windows[tiles.spots[cell] >> 4, LAST] = -1, horizon  # only the goal's tile
+            if window.last < 0:
+                window.first = max(time - leeway, 0)
+            window.last = min(time + leeway, horizon - 1)
+    windows[0].last = -1
+    windows[tiles.spots[cell] >> 4].last = horizon  # only the goal's tile
     for tile in range(len(windows)):
-        if windows[tile, LAST] >= 0:
-            used = _open(to_go, tile, windows[tile, FIRST], windows[tile, LAST], used)
+        if windows[tile].last >= 0:
+            used = _open(to_go, tile, windows[tile].first, windows[tile].last, used)
     return used
 
 
 @kernel
 def fill_costs(prices: Prices, to_go: CostsToGo, agent: int, horizon: int) -> None:
     """Fill in the costs of the open windows."""
-    tiles, tolls, latest, windows = prices.tiles, prices.tolls, to_go.latest, to_go.windows
-    goal, count = signed(tiles.spots[prices.goals[agent]]), 0
+    tiles = prices.tiles
+    tolls = prices.tolls
+    latest = to_go.latest
+    windows = to_go.windows
+    goal = signed(tiles.spots[prices.goals[agent]])
+    count = 0
     for time in range(horizon, -1, -1):
-        now, later = (time & 1) * len(windows), (~time & 1) * len(windows)
-        tile, to_go.opening[time] = to_go.opening[time], 0
+        now = (time & 1) * len(windows)
+        later = (~time & 1) * len(windows)
+        tile = to_go.opening[time]
+        to_go.opening[time] = 0
         while tile:
-            to_go.active[count], count, tile = tile, count + 1, windows[tile, NEXT]
+            to_go.active[count] = tile
+            count += 1
+            tile = windows[tile].next
         if time == horizon:
-            latest[now * LANES + goal] = 0
-            v.store(to_go.costs, windows[goal >> 4, BASE] + time, v.load(latest, now + (goal >> 4)))
+            latest[now * WIDTH + goal] = 0
+            v.store(to_go.costs, windows[goal >> 4].base + time, v.load(latest, now + (goal >> 4)))
             continue
         kept = 0
         for own in to_go.active[:count]:
-            to_go.active[unsigned(kept)], kept = own, kept + (time >= windows[own, FIRST] - 1)
-            if time < windows[own, FIRST]:  # it stays until both of its latest costs are wiped
+            to_go.active[unsigned(kept)] = own
+            if time >= windows[own].first - 1:
+                kept += 1
+            if time < windows[own].first:  # it stays until both of its latest costs are wiped
                 v.store(latest, now + own, v.splat(TOP))
                 continue
-            here, near = own * prices.span + time, tiles.around[own]
+            here = own * prices.span + time
+            near = tiles.around[own]
             v.prefetch(tolls, here - 4)
             # Whoever enters this cell next would swap with an agent that leaves the way it comes.
             toll = v.load(tolls, here + 1)
-            came, swap = (
-                v.masked(toll, v.splat(MOVE_MASK)),
-                v.shifted_down(toll, v.splat(MOVE_BITS)),
-            )
+            came = v.masked(toll, v.splat(MOVE_MASK))
+            swap = v.shifted_down(toll, v.splat(MOVE_BITS))
             stay = v.load(latest, later + own)
             up = v.add(
                 v.above(stay, v.load(latest, later + near[0])),
@@ -152,7 +175,7 @@ def fill_costs(prices: Prices, to_go: CostsToGo, agent: int, horizon: int) -> No
             )
             v.store(
                 to_go.costs,
-                windows[own, BASE] + time,
+                windows[own].base + time,
                 v.store(latest, now + own, v.add(onward, price)),
             )
         count = kept
@@ -162,27 +185,30 @@ def fill_costs(prices: Prices, to_go: CostsToGo, agent: int, horizon: int) -> No
 def cost_from(tiles: Tiles, to_go: CostsToGo, cell: int, time: int) -> int:
     spot = signed(tiles.spots[cell])
     window = to_go.windows[spot >> 4]
-    if not window[FIRST] <= time <= window[LAST]:
+    if not window.first <= time <= window.last:
         return TOP
-    return signed(to_go.costs[(window[BASE] + time) * LANES + (spot & 15)])
+    return signed(to_go.costs[(window.base + time) * WIDTH + (spot & 15)])
 
 
 @kernel
 def follow(prices: Prices, to_go: CostsToGo, agent: int, horizon: int, eager: bool) -> None:
     """Write down a cheapest route. At equal cost an eager agent moves, and a lazy one waits."""
-    grid, cell = prices.tiles.grid, prices.starts[agent]
+    grid = prices.tiles.grid
+    cell = prices.starts[agent]
     for time in range(1, horizon + 1):
         toll = signed(prices.tolls[entry(prices, cell, time)])
-        best, cheapest = WAIT, 2 * cost_from(prices.tiles, to_go, cell, time) + eager
-        first = random_below(to_go.dice, 4)
+        best = WAIT
+        cheapest = 2 * cost_from(prices.tiles, to_go, cell, time) + (1 if eager else 0)
+        first = random_below(to_go.rng, 4)
         for turn in range(4):
             move = UP + (first + turn & 3)
             if can_move(grid, cell, move):
-                swap = (toll >> MOVE_BITS) * (toll & MOVE_MASK == OPPOSITE[move])
+                swap = toll >> MOVE_BITS if toll & MOVE_MASK == OPPOSITE[move] else 0
                 cost = 2 * (
                     1 + swap + cost_from(prices.tiles, to_go, cell + offset(grid, move), time)
                 )
                 if cost < cheapest:
-                    best, cheapest = move, cost
+                    best = move
+                    cheapest = cost
         prices.routes[agent, time - 1] = best
         cell += offset(grid, best)

@@ -1,379 +1,363 @@
-"""SIPP for a robot: a node is a stage, a pose, and a span of time in which its footprint is free.
+"""SIPP for a robot: a node is a stage, a state, and a span of time in which its footprint is free.
 
-Other robots can be soft obstacles, which it passes through for a toll (SIPPS; Li and others). With
+Other robots can be soft obstacles, which it passes through for a toll (SIPPS; Li et al. 2022). With
 a `greed` of EXACT and no tolls it finds the earliest arrival, so that finding none is a proof.
+
+An edge is queued only for its first gap. The next gap is queued when that node is expanded.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import Budget
-from lockstep.engine.runtime.heap import Heap, new_heap, pop, push
+from lockstep.engine.runtime.budget import Budget, Work
+from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import (
-    I32,
-    I64,
-    U8,
-    U32,
-    Counter,
-    I32Table,
-    counter,
-    signed,
-    unsigned,
+from lockstep.engine.runtime.kernels.arrays import I64, U32, Counter, counter, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.search.prioritized.reservation_table import FOREVER, NOBODY, wanted_from
+from lockstep.engine.search.prioritized.tolls import (
+    IGNORED,
+    LATEST,
+    Gap,
+    Traffic,
+    first_gap,
+    least_cost_to_rest,
+    next_busy,
+    toll_to_rest,
 )
-from lockstep.engine.search.prioritized.claims import MOVE_BITS
-from lockstep.engine.search.prioritized.reservation_table import (
-    AGENT,
-    BEGIN,
-    END,
-    FOREVER,
-    ReservationTable,
-    visits_from,
-    wanted_from,
+from lockstep.engine.space.grid import Route
+from lockstep.engine.space.motions import (
+    MOST_EDGES,
+    edges_from,
+    footprint,
+    is_open,
+    place_of,
 )
-from lockstep.engine.space.fleet import CELL, DWELL, Errand, serve
-from lockstep.engine.space.grid import OPPOSITE, Route
-from lockstep.engine.space.poses import Cells, after, claims, footprint
-from lockstep.model.moves import ANTICLOCKWISE, CLOCKWISE, WAIT
+from lockstep.engine.space.tasks import Task, is_on_stop, serve
+from lockstep.model.moves import WAIT
 
 EXACT = 16
-LATEST = 1 << 28
 NOT_YET, NEEDS_ROOM = -1, -2
-IGNORED, HARD = 0, -1
-_POSE, _STAGE, ARRIVE, _BUSY, _PARENT, _SIBLING, _MOVE, _WASTE, _DONE, _TOLL, _PAID, _OPEN = range(
-    12
-)
-_SERVE = ANTICLOCKWISE + 1
-_TRESPASS = 2  # moves, for a cell that another robot would like to rest on
-_MOST_TOLL = 1 << 20
+_NO_NODE = -1
+_STAY, _SERVE = -1, -2  # in place of the edge that led to a node
+_CROSSING_WASTE = 2  # moves, for a place that another robot would like to rest on
+_MOST_CHILDREN = 2 * MOST_EDGES + 4
 _TICKS_PER_NODE = 40
+
+_NODE = record(
+    state=np.int32,
+    stage=np.int32,
+    arrival=np.int32,
+    busy=np.int32,  # the half step in which its gap is over
+    parent=np.int32,
+    edge=np.int32,
+    sibling=np.int32,  # the node made before it with the same state and stage
+    waste=np.int32,  # moves that brought it no nearer; it breaks ties
+    done=np.int32,  # the step in which its latest stop was served
+    toll=np.int32,
+    payee=np.int32,
+    is_open=np.bool_,
+)
 
 
 class Trip(NamedTuple):
-    robot: int
-    pose: int
+    state: int
     stage: int
     dwelt: int
     time: int
     """Those are as its committed moves leave it."""
     deadline: int
-    price: int
-    """The toll for meeting a robot of rank 0, in steps; or IGNORED, or HARD."""
     greed: int
     """What a step that is left weighs, in sixteenths of one that is taken."""
-    trespass: int
-    """The toll for a cell that another robot would like to rest on by then."""
-    following: bool
+    crossing_toll: int
+    """For a place that another robot would like to rest on by then."""
     ends_free: bool
     """Whether steps after its last stop cost nothing."""
     parks: bool
     """Whether it chooses where to end, and so should keep off the stations."""
 
 
-class PoseSearch(NamedTuple):
-    nodes: I32Table
+class Search(NamedTuple):
+    nodes: Annotated[Rows, rows_of(_NODE)]
     size: Counter
     newest: U32
-    """Per stage and pose, its newest node. Never cleared: a stale entry fails its check."""
+    """Per stage and state, its newest node. Never cleared: a stale entry fails its check."""
     queue: Heap
-    ranks: I32
-    """Per robot, how many more tolls it takes. A higher owner, a commitment or closure, is hard."""
-    history: I32
-    """Per cell, how many more tolls a meeting there takes."""
-    stations: U8
-    """Per cell, whether robots have fought to serve a stop there, so that none should park."""
-    goal_free: Counter
+    least_cost: Counter
+    """Of resting on the goal, given who passes there."""
 
 
-def new_pose_search(robots: int, cells: int, budget: Budget) -> PoseSearch:
-    nodes, ranks = np.zeros((1024, 12), np.int32), np.zeros(robots, np.int32)
-    return PoseSearch(
-        nodes,
-        counter(),
-        np.zeros(0, np.uint32),
-        new_heap(1024, budget),
-        ranks,
-        budget.zeros(cells, np.int32),
-        budget.zeros(cells, np.uint8),
-        counter(),
+def new_search(budget: Budget) -> Search:
+    return Search(
+        nodes=np.zeros(4 * _MOST_CHILDREN, _NODE),
+        size=counter(),
+        newest=np.zeros(0, np.uint32),
+        queue=new_heap(4 * _MOST_CHILDREN, budget),
+        least_cost=counter(),
     )
 
 
-@inline
-def _toll_for(ranks: I32, trip: Trip, row: I32) -> int:
-    owner = row[AGENT] >> MOVE_BITS
-    if owner >= len(ranks) or owner == trip.robot:
-        return HARD if owner != trip.robot else IGNORED
-    return HARD if trip.price == HARD else min(trip.price * (1 + ranks[owner]), _MOST_TOLL)
+def enlarged(search: Search, budget: Budget) -> Work[Search]:
+    nodes = yield from budget.grown(search.nodes, 2 * len(search.nodes))
+    return search._replace(nodes=nodes, queue=(yield from doubled(search.queue, budget)))
 
 
 @inline
-def _first_gap(
-    table: ReservationTable,
-    search: PoseSearch,
-    trip: Trip,
-    cells: Cells,
-    step: int,
-    slide: int,
-    pays: bool,
-    paid: int,
-) -> tuple[int, int, int, int]:
-    """The first step from `step` on in which the cells are free, or `slide` can follow in.
-
-    Also returns the half step in which they are busy again; if it `pays`, the toll and to whom.
-    The robot that it has `paid` last takes no more.
-    """
-    rows, index, busy, total, payee = table.rows, 0, FOREVER, 0, paid
-    while index < len(cells.offsets) and step < LATEST:
-        cell = unsigned(cells.pivot + cells.offsets[unsigned(index)])
-        first, end = visits_from(table, cell, 2 * step - 1)
-        index += 1
-        for number in range(first, end):
-            row = rows[unsigned(number)]
-            toll = _toll_for(search.ranks, trip, row)
-            follows = slide != WAIT and row[END] < 2 * step and row[AGENT] & 7 != OPPOSITE[slide]
-            if toll == IGNORED or follows:
-                continue
-            if row[BEGIN] > 2 * step:
-                busy = min(busy, row[BEGIN])
-                break
-            if toll == HARD or not pays:
-                step, index, busy, total = max(step + 1, row[END] // 2 + 1), 0, FOREVER, 0
-                break
-            if row[AGENT] >> MOVE_BITS != payee:
-                total, payee = total + toll * (1 + search.history[cell]), row[AGENT] >> MOVE_BITS
-    return step, busy, total, payee
+def _newest_like(search: Search, slot: int, node: Row) -> int:
+    number = signed(search.newest[unsigned(slot)])
+    if number >= search.size[0]:
+        return _NO_NODE
+    other = search.nodes[unsigned(number)]
+    return number if other.state == node.state and other.stage == node.stage else _NO_NODE
 
 
 @inline
-def _toll_to_rest(
-    table: ReservationTable, search: PoseSearch, trip: Trip, cells: Cells, since: int
-) -> int:
-    """The dearest cell's tolls from a half step on, or FOREVER if something hard comes."""
-    dearest = 0
-    for offset in cells.offsets:
-        (first, end), total = visits_from(table, cells.pivot + offset, since), 0
-        for row in range(first, end):
-            toll = _toll_for(search.ranks, trip, table.rows[row])
-            total += FOREVER if toll == HARD else toll * (1 + search.history[cells.pivot + offset])
-        dearest = max(dearest, total)
-    return dearest
+def _beats(trip: Trip, node: Row, rival: Row) -> bool:
+    """For two nodes in one gap."""
+    if trip.greed > EXACT and not rival.is_open:
+        return False  # reopening would undo the greed
+    cost = node.arrival + node.toll
+    rival_cost = rival.arrival + rival.toll
+    return cost < rival_cost or (cost == rival_cost and rival.is_open and node.waste < rival.waste)
 
 
 @inline
-def _add(
-    search: PoseSearch,
-    errand: Errand,
-    trip: Trip,
-    parent: int,
-    move: int,
-    gap: tuple[int, int, int, int],
-    waste: int,
-) -> bool:
-    """Queue what a move of the parent leads to, unless that was reached as early and cheaply."""
-    nodes, number, stops = search.nodes, search.size[0], errand.stops
-    origin, (time, busy, toll, paid) = nodes[unsigned(parent)], gap
-    pose = after(errand.poses, signed(origin[_POSE]), move % _SERVE)
-    stage, _ = serve(stops, pose >> errand.poses.shift, origin[_STAGE] + (move == _SERVE), 0, False)
-    left, toll = errand.left[stage, pose], min(toll + origin[_TOLL], LATEST // 2)
-    done = time if origin[_STAGE] < len(stops) else origin[_DONE]
-    waste += origin[_WASTE] + (move % _SERVE != WAIT) * max(
-        0, 1 + left - errand.left[origin[_STAGE], origin[_POSE]]
-    )
-    place = unsigned(stage * errand.left.shape[1] + pose)
-    sibling = signed(search.newest[place])
-    if sibling >= number or nodes[sibling, _POSE] != pose or nodes[sibling, _STAGE] != stage:
-        sibling = -1
-    other = sibling
-    while other >= 0 and nodes[unsigned(other), _BUSY] != busy:
-        other = nodes[unsigned(other), _SIBLING]
-    if other >= 0 and not (trip.ends_free and nodes[other, _DONE] > done):
-        rival = nodes[unsigned(other)]
-        is_better = time + toll < rival[ARRIVE] + rival[_TOLL] + (
-            waste < rival[_WASTE] and rival[_OPEN]
-        )
-        if not is_better or (trip.greed > EXACT and not rival[_OPEN]):  # reopening would undo greed
-            return False
-        if rival[_OPEN] and not trip.ends_free:
-            number, sibling = other, rival[_SIBLING]
-    if number == search.size[0]:
-        search.newest[place], search.size[0] = number, number + 1
+def _queue(search: Search, task: Task, trip: Trip, number: int) -> None:
+    """By cost, then waste, then the steps that are left."""
+    node = search.nodes[unsigned(number)]
+    left = signed(task.left[unsigned(node.stage), unsigned(node.state)])
+    if trip.ends_free and node.stage == len(task.stops):
+        cost = signed(node.done)
+    elif left:
+        cost = max(node.arrival + left, search.least_cost[0]) + left * (trip.greed - EXACT) // EXACT
+    else:
+        cost = signed(node.arrival)
+    key = node.toll + min(cost, LATEST) << 14 | min(node.waste, (1 << 14) - 1)
+    push(search.queue, key << 20 | min(left, (1 << 20) - 1), number)
+
+
+@inline
+def _keep(search: Search, task: Task, trip: Trip) -> bool:
+    """Queue the node after the last, unless its gap was reached as early and as cheaply."""
+    nodes = search.nodes
+    number = search.size[0]
     node = nodes[unsigned(number)]
-    node[_POSE], node[_STAGE], node[ARRIVE], node[_BUSY], node[_PARENT] = (
-        pose,
-        stage,
-        time,
-        busy,
-        parent,
-    )
-    node[_SIBLING], node[_MOVE], node[_WASTE], node[_DONE], node[_TOLL] = (
-        sibling,
-        move,
-        waste,
-        done,
-        toll,
-    )
-    node[_PAID], node[_OPEN] = paid, True
-    cost = max(time + left, search.goal_free[0] * (left > 0)) + left * (trip.greed - EXACT) // EXACT
-    cost = toll + (done if trip.ends_free and stage == len(stops) else min(cost, LATEST))
-    push(
-        search.queue,
-        cost << 34 | min(waste, (1 << 14) - 1) << 20 | min(left, (1 << 20) - 1),
-        number,
-    )
+    slot = node.stage * task.left.shape[1] + node.state
+    node.sibling = other = _newest_like(search, slot, node)
+    while other != _NO_NODE and nodes[unsigned(other)].busy != node.busy:
+        other = signed(nodes[unsigned(other)].sibling)
+    if other != _NO_NODE:
+        rival = nodes[unsigned(other)]
+        is_done_sooner = trip.ends_free and node.done < rival.done
+        if not is_done_sooner and not _beats(trip, node, rival):
+            return False
+        if rival.is_open and not trip.ends_free:
+            node.sibling = rival.sibling
+            nodes[unsigned(other)] = node
+            number = other
+    if number == search.size[0]:
+        search.newest[unsigned(slot)] = number
+        search.size[0] += 1
+    _queue(search, task, trip, number)
     return True
 
 
 @inline
+def _add(
+    search: Search, task: Task, trip: Trip, parent: int, edge: int, gap: Gap, waste: int
+) -> bool:
+    """Make the node that arrives in the step of `gap`. Returns whether it was kept."""
+    origin = search.nodes[unsigned(parent)]
+    node = search.nodes[unsigned(search.size[0])]
+    node.state = origin.state
+    if edge >= 0:
+        node.state += task.motions.edges[unsigned(edge)].change
+    served = origin.stage + 1 if edge == _SERVE else signed(origin.stage)
+    node.stage = serve(task.stops, place_of(task.motions, node.state), served, 0, False)[0]
+    node.arrival = gap.step
+    node.busy = gap.busy
+    node.parent = parent
+    node.edge = edge
+    node.waste = origin.waste + waste
+    if edge >= 0:
+        left_before = task.left[unsigned(origin.stage), unsigned(origin.state)]
+        gain = left_before - task.left[unsigned(node.stage), unsigned(node.state)]
+        node.waste += max(0, task.motions.edges[unsigned(edge)].duration - gain)
+    node.done = gap.step if origin.stage < len(task.stops) else origin.done
+    node.toll = min(origin.toll + gap.toll, LATEST // 2)
+    node.payee = gap.payee
+    node.is_open = True
+    return _keep(search, task, trip)
+
+
+@inline
+def _last_start(task: Task, trip: Trip, origin: Row, edge: Row, left: int) -> int:
+    """The last step in which the edge can begin: to be off in time, and to meet the deadline."""
+    is_free = trip.ends_free and origin.stage == len(task.stops)
+    deadline = LATEST - 1 if is_free else trip.deadline
+    if edge.move == WAIT:
+        off_by = (origin.busy + 1) // 2
+    else:
+        off_by = (origin.busy - 1) // 2 if edge.lingers else origin.busy // 2
+    return min(off_by, deadline - left) - edge.duration + 1
+
+
+@inline
 def _go(
-    search: PoseSearch,
-    table: ReservationTable,
-    errand: Errand,
-    trip: Trip,
-    parent: int,
-    move: int,
-    step: int,
+    search: Search, traffic: Traffic, task: Task, trip: Trip, parent: int, number: int, first: int
 ) -> None:
-    """Queue a move's first new gap from `step` on; if that is later, also `step` for a toll."""
-    poses, origin, first = errand.poses, search.nodes[unsigned(parent)], step
-    pose, slide = signed(origin[_POSE]), move if trip.following and move < CLOCKWISE else WAIT
-    target = after(poses, pose, move)
-    left = errand.left[origin[_STAGE], target]
-    deadline = (
-        LATEST - 1 if trip.ends_free and origin[_STAGE] == len(errand.stops) else trip.deadline
-    )
-    last = min(step if move == WAIT else (origin[_BUSY] - (slide == WAIT)) // 2, deadline - left)
-    pays, may_pay = move == WAIT, trip.price > 0 and step == origin[ARRIVE] + 1
+    """Queue an edge's first new gap from step `first` on. If that comes late, queue the edge at
+    once as well, for a toll. A wait always pays: the robot stays where another comes."""
+    motions = task.motions
+    origin = search.nodes[unsigned(parent)]
+    edge = motions.edges[unsigned(number)]
+    target = origin.state + edge.change
+    left = signed(task.left[unsigned(origin.stage), unsigned(target)])
+    pays = edge.move == WAIT
+    last = _last_start(task, trip, origin, edge, left)
+    may_pay = traffic.price > 0 and first == origin.arrival + 1 and not pays
+    step = first
     while step <= last:
-        cells, toll, busy, paid = claims(poses, pose, move), 0, FOREVER, signed(origin[_PAID])
-        for _ in range(1 + (move >= CLOCKWISE)):  # after a turn, only its footprint must stay free
-            step, busy, due, paid = _first_gap(table, search, trip, cells, step, slide, pays, paid)
-            cells, toll = footprint(poses, target), toll + due
-        may_pay &= step > first and not pays
-        is_wanted = trip.price != IGNORED and step >= wanted_from(table, cells.pivot)
-        waste = _TRESPASS * (left > 0 and is_wanted)
-        toll += trip.trespass * (waste > 0 and left > 2)  # it may take two turns on its own goal
-        if (
-            step > last
-            or _add(
-                search, errand, trip, parent, move, (step, busy, toll, paid if pays else -1), waste
-            )
-            or pays
-        ):
-            step = FOREVER
-        else:
-            step = busy // 2 + 1
+        after = Gap(step, FOREVER, 0, signed(origin.payee))
+        gap = first_gap(traffic, motions, place_of(motions, origin.state), edge, after, pays)
+        may_pay = may_pay and gap.step > first
+        step = FOREVER
+        if gap.step <= last:
+            arrival = gap.step + edge.duration - 1
+            is_wanted = arrival >= wanted_from(traffic.table, place_of(motions, target))
+            crosses = is_wanted and left > 0 and traffic.price != IGNORED
+            # It may take two turns on its own goal.
+            toll = gap.toll + (trip.crossing_toll if crosses and left > 2 else 0)
+            reached = Gap(arrival, gap.busy, toll, gap.payee if pays else NOBODY)
+            way = _STAY if edge.move == WAIT else number
+            waste = _CROSSING_WASTE if crosses else 0
+            if not _add(search, task, trip, parent, way, reached, waste) and not pays:
+                step = gap.busy // 2 + 1
         if step > last and may_pay:
-            step, pays = first, True
+            step = first
+            pays = True
+            may_pay = False
+
+
+@inline
+def _is_at_end(traffic: Traffic, task: Task, trip: Trip, node: Row) -> bool:
+    if node.stage < len(task.stops) or task.left[unsigned(node.stage), unsigned(node.state)]:
+        return False
+    if trip.parks:
+        for claim in footprint(task.motions, node.state):
+            if traffic.grudges.stations[place_of(task.motions, node.state) + claim.offset]:
+                return False
+    return True
+
+
+@inline
+def _stay(
+    search: Search, traffic: Traffic, task: Task, trip: Trip, number: int, is_at_end: bool
+) -> None:
+    """Queue what it can do where it stands: rest for good and pay all who come, or serve a stop."""
+    node = search.nodes[unsigned(number)]
+    if is_at_end and traffic.price > 0:
+        toll = toll_to_rest(traffic, task.motions, node.state, node.busy)
+        way = _STAY
+        gap = Gap(signed(node.arrival), FOREVER, toll, NOBODY)
+        is_possible = toll < FOREVER
+    elif is_on_stop(task.stops, place_of(task.motions, node.state), node.stage):
+        served = node.arrival + task.stops[node.stage].dwell - (trip.dwelt if number == 0 else 0)
+        goes_on = task.has_goal or node.stage + 1 < len(task.stops)
+        onward = task.left[node.stage + 1, node.state] if goes_on else 0
+        way = _SERVE
+        gap = Gap(served, signed(node.busy), 0, signed(node.payee))
+        is_possible = 2 * served < node.busy and served + onward <= trip.deadline
+    else:
+        return
+    if is_possible:
+        _add(search, task, trip, number, way, gap, 0)
+
+
+@inline
+def _expand(
+    search: Search, traffic: Traffic, task: Task, trip: Trip, number: int, is_at_end: bool
+) -> None:
+    """One loop tries the wait, each move, and the next gap of the edge that led here. Three calls
+    of `_go` would take three times as long to compile."""
+    node = search.nodes[unsigned(number)]
+    wait, end = edges_from(task.motions, node.state)
+    for option in range(wait, end + 1):
+        parent = number
+        edge = option
+        step = node.arrival + 1
+        if option == wait:
+            step = (node.busy + 1) // 2
+            is_possible = traffic.price > 0 and node.busy != FOREVER and not is_at_end
+        elif option == end:
+            parent = signed(node.parent)
+            edge = signed(node.edge)
+            step = node.busy // 2 + 1
+            is_possible = edge >= 0 and node.busy != FOREVER
+        else:
+            is_possible = is_open(task.motions, node.state, task.motions.edges[unsigned(edge)])
+        if is_possible:
+            _go(search, traffic, task, trip, parent, edge, step)
 
 
 @kernel
-def begin(
-    search: PoseSearch, table: ReservationTable, errand: Errand, trip: Trip, ends: I64
-) -> None:
-    """Queue the start. `ends` are its goal's poses, where it waits or pays for all who pass."""
-    poses, node, busy = errand.poses, search.nodes[0], FOREVER
-    search.size[0], search.queue.size[0], search.goal_free[0] = 1, 0, LATEST * (len(ends) > 0)
-    soonest = trip.time + errand.left[trip.stage, trip.pose] - trip.dwelt
-    for pose in ends:
-        dearest = 0
-        for offset in footprint(poses, pose).offsets:
-            first, end = visits_from(table, (pose >> poses.shift) + offset, 2 * soonest + 1)
-            cheapest, tolls = FOREVER, 0
-            for row in range(end - 1, first - 1, -1):
-                toll = _toll_for(search.ranks, trip, table.rows[row])
-                if toll != IGNORED:
-                    cheapest = min(cheapest, (table.rows[row, END] + 1) // 2 + tolls)
-                    tolls += (
-                        FOREVER
-                        if toll == HARD
-                        else toll * (1 + search.history[(pose >> poses.shift) + offset])
-                    )
-            dearest = max(dearest, min(cheapest, soonest + tolls))
-        search.goal_free[0] = min(search.goal_free[0], dearest)
-    for offset in footprint(poses, trip.pose).offsets:
-        first, end = visits_from(table, (trip.pose >> poses.shift) + offset, 2 * trip.time + 1)
-        for row in range(first, end):
-            if _toll_for(search.ranks, trip, table.rows[row]) != IGNORED:
-                busy = min(busy, table.rows[row, BEGIN])
-    node[_POSE], node[_STAGE], node[ARRIVE], node[_BUSY], node[_PARENT] = (
-        trip.pose,
-        trip.stage,
-        trip.time,
-        busy,
-        -1,
-    )
-    node[_SIBLING], node[_MOVE], node[_WASTE], node[_DONE], node[_TOLL] = -1, WAIT, 0, 0, 0
-    node[_PAID], node[_OPEN] = -1, True
-    if search.goal_free[0] <= trip.deadline or trip.price > 0:
+def begin(search: Search, traffic: Traffic, task: Task, trip: Trip, ends: I64) -> None:
+    """Queue the start. `ends` are the states on its goal, or none if they are many."""
+    soonest = trip.time + task.left[trip.stage, trip.state] - trip.dwelt
+    least = LATEST if len(ends) else 0
+    for state in ends:
+        least = min(least, least_cost_to_rest(traffic, task.motions, state, soonest))
+    search.least_cost[0] = least
+
+    root = search.nodes[0]
+    root.state = trip.state
+    root.stage = trip.stage
+    root.arrival = trip.time
+    root.busy = next_busy(traffic, task.motions, trip.state, trip.time)
+    root.parent = root.sibling = _NO_NODE
+    root.edge = _STAY
+    root.waste = root.done = root.toll = 0
+    root.payee = NOBODY
+    root.is_open = True
+    search.size[0] = 1
+    search.queue.size[0] = 0
+    if least <= trip.deadline or traffic.price > 0:
         push(search.queue, 0, 0)
 
 
 @kernel
 def advance(
-    search: PoseSearch,
-    table: ReservationTable,
-    errand: Errand,
-    trip: Trip,
-    most: int,
-    patience: int,
+    search: Search, traffic: Traffic, task: Task, trip: Trip, most_ticks: int, most_nodes: int
 ) -> tuple[int, int, int]:
     """Returns the node that rests at the end, or a negative number; nodes expanded; and ticks."""
-    poses, stops, expanded = errand.poses, errand.stops, 0
-    ticks_each = _TICKS_PER_NODE + 4 * poses.firsts[1]
-    while search.queue.size[0] and expanded < patience and expanded * ticks_each < most:
-        if search.size[0] + 2 * _SERVE + 2 >= len(search.nodes):
-            return NEEDS_ROOM, expanded, expanded * ticks_each
-        _, number = pop(search.queue)
-        node = search.nodes[number]
-        if not node[_OPEN]:
+    ticks_each = _TICKS_PER_NODE + 4 * len(footprint(task.motions, trip.state))
+    result = NOT_YET
+    expanded = 0
+    while search.queue.size[0] and expanded < most_nodes and expanded * ticks_each < most_ticks:
+        if max(search.size[0], search.queue.size[0]) + _MOST_CHILDREN >= len(search.nodes):
+            result = NEEDS_ROOM
+            break
+        number = signed(pop(search.queue)[1])
+        node = search.nodes[unsigned(number)]
+        if not node.is_open:
             continue
-        node[_OPEN], expanded = False, expanded + 1
-        pose, stage, time, busy = signed(node[_POSE]), node[_STAGE], node[ARRIVE], node[_BUSY]
-        is_at_end = stage == len(stops) and errand.left[stage, pose] == 0
-        for offset in (
-            footprint(poses, pose).offsets if is_at_end and trip.parks else poses.offsets[:0]
-        ):
-            is_at_end &= not search.stations[(pose >> poses.shift) + offset]
-        if is_at_end and busy == FOREVER:
-            return signed(number), expanded, expanded * ticks_each
-        stay, gap = _SERVE, (signed(time), signed(busy), FOREVER, signed(node[_PAID]))
-        if is_at_end and trip.price > 0:
-            stay, gap = (
-                WAIT,
-                (
-                    gap[0],
-                    FOREVER,
-                    _toll_to_rest(table, search, trip, footprint(poses, pose), busy),
-                    -1,
-                ),
-            )
-        elif stage < len(stops) and stops[stage, CELL] == pose >> poses.shift:
-            served = time + stops[stage, DWELL] - trip.dwelt * (number == 0)
-            onward = errand.left[stage + 1, pose] * (errand.has_goal or stage + 1 < len(stops))
-            if 2 * served < busy and served + onward <= trip.deadline:
-                gap = (served, gap[1], 0, gap[3])
-        if gap[2] < FOREVER:
-            _add(search, errand, trip, signed(number), stay, gap, 0)
-        for move in range(_SERVE + 1):
-            parent, step, is_open = signed(number), time + 1, poses.moves[pose] >> move & 1 > 0
-            if move == WAIT:  # it stays where another comes, and pays
-                step, is_open = (
-                    (busy + 1) // 2,
-                    trip.price > 0 and busy != FOREVER and not is_at_end,
-                )
-            elif move == _SERVE:  # the way that it came, one gap later
-                parent, move, step = signed(node[_PARENT]), signed(node[_MOVE]), busy // 2 + 1
-                is_open = move % _SERVE != WAIT and busy != FOREVER
-            if is_open:
-                _go(search, table, errand, trip, parent, move, step)
-    return NOT_YET, expanded, expanded * ticks_each
+        node.is_open = False
+        expanded += 1
+        is_at_end = _is_at_end(traffic, task, trip, node)
+        if is_at_end and node.busy == FOREVER:
+            result = number
+            break
+        _stay(search, traffic, task, trip, number, is_at_end)
+        _expand(search, traffic, task, trip, number, is_at_end)
+    return result, expanded, expanded * ticks_each
 
 
 @kernel
-def trace(nodes: I32Table, number: int, route: Route) -> None:
+def trace(search: Search, task: Task, number: int, route: Route) -> None:
     while number > 0:
-        if nodes[number, _MOVE] % _SERVE != WAIT:
-            route[nodes[number, ARRIVE] - 1] = nodes[number, _MOVE]
-        number = nodes[number, _PARENT]
+        node = search.nodes[number]
+        if node.edge >= 0:
+            edge = task.motions.edges[node.edge]
+            route[node.arrival - edge.duration] = edge.move
+        number = node.parent

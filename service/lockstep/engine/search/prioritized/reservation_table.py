@@ -1,177 +1,127 @@
-"""Who stands on each cell, and when. Booked routes never collide, so visits never overlap."""
+"""Who stands on each place, and when. Booked routes never collide, so visits never overlap.
 
-from typing import NamedTuple
+Its size grows with the routes and not with time, so it serves every search for a whole route.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import SLICE, Budget, Work
+from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import U32, Counter, I32Table, counter, signed
-from lockstep.engine.runtime.kernels.rows import move_rows
-from lockstep.engine.space.grid import Grid, Route, offset
-from lockstep.model.moves import WAIT
+from lockstep.engine.runtime.kernels.arrays import U32, Counter, counter, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, move_rows, rows_of, union
 
 FOREVER = 1 << 30
 NOBODY = -1
-BEGIN, END, AGENT = range(3)
-COUNT, _CAPACITY, _WANTED_FROM = range(3)
+
+_ROW = union(
+    # A visit. For a fleet, `parting` has the uses of its claim in its last step.
+    {"begin": np.int32, "end": np.int32, "owner": np.int32, "parting": np.uint8},
+    # Or the header that comes before a place's visits, in the same cache line.
+    {"count": np.int32, "capacity": np.int32, "wanted_from": np.int32},
+)
 
 
 class ReservationTable(NamedTuple):
-    grid: Grid
     headers: U32
-    """Per cell, the row of its header in `rows`. Row 0 serves all cells that have none."""
-    rows: I32Table
-    """Each header (count, capacity, wanted from), then its visits (begin, end, agent) in order."""
+    """Per place, the row of its header. Row 0 serves all places that have none."""
+    rows: Annotated[Rows, rows_of(_ROW)]
+    """Each header, then its visits in order."""
     used: Counter
 
 
-def new_reservation_table(cells: int, grid: Grid, budget: Budget) -> ReservationTable:
-    rows = np.zeros((1024, 3), np.int32)
-    rows[0, _WANTED_FROM] = FOREVER
-    return ReservationTable(grid, budget.zeros(cells, np.uint32), rows, counter(1))
+def new_reservation_table(places: int, budget: Budget) -> ReservationTable:
+    rows = np.zeros(1024, _ROW)
+    rows["wanted_from"][0] = FOREVER
+    return ReservationTable(budget.zeros(places, np.uint32), rows, counter(1))
+
+
+def doubled_table(table: ReservationTable, budget: Budget) -> Work[ReservationTable]:
+    raw = yield from budget.grown(table.rows.view(np.uint8), 2 * table.rows.nbytes)
+    return table._replace(rows=raw.view(_ROW))
 
 
 @inline
-def visits_from(table: ReservationTable, cell: int, time: int) -> tuple[int, int]:
-    """The range of rows that holds the cell's visits that end at `time` or later."""
-    low = signed(table.headers[cell]) + 1
-    end = high = low + table.rows[low - 1, COUNT]
+def _header(table: ReservationTable, place: int) -> Row:
+    return table.rows[table.headers[place]]
+
+
+@inline
+def visits_from(table: ReservationTable, place: int, time: int) -> tuple[int, int]:
+    """The range of rows that holds the place's visits that end at `time` or later."""
+    low = signed(table.headers[place]) + 1
+    end = high = low + _header(table, place).count
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if table.rows[middle, END] < time else (low, middle)
+        if table.rows[unsigned(middle)].end < time:
+            low = middle + 1
+        else:
+            high = middle
     return low, end
 
 
 @inline
-def wanted_from(table: ReservationTable, cell: int) -> int:
-    """The time from which some agent would like to rest on `cell`."""
-    return table.rows[table.headers[cell], _WANTED_FROM]
+def wanted_from(table: ReservationTable, place: int) -> int:
+    """The time from which some agent would like to rest on the place."""
+    return _header(table, place).wanted_from
 
 
 @inline
-def make_room(table: ReservationTable, cell: int) -> bool:
-    """See that the cell's list can take one more visit. False if the table must grow first."""
-    rows, header, fresh = table.rows, signed(table.headers[cell]), table.used[0]
-    count = rows[header, COUNT]
-    if count < rows[header, _CAPACITY]:
+def _make_room(table: ReservationTable, place: int) -> bool:
+    """See that the place's list can take one more visit. False if the table must grow first."""
+    header = _header(table, place)
+    if header.count < header.capacity:
         return True
-    capacity = 2 * count + 1
-    if fresh + 1 + capacity > len(rows):
+    old = signed(table.headers[place])
+    fresh = table.used[0]
+    capacity = 2 * header.count + 1
+    if fresh + 1 + capacity > len(table.rows):
         return False
-    move_rows(rows, header, header + 1 + count, fresh)
-    rows[fresh, _CAPACITY], table.headers[cell] = capacity, fresh
+    move_rows(table.rows, old, old + 1 + header.count, fresh)
+    table.rows[fresh].capacity = capacity
+    table.headers[place] = fresh
     table.used[0] += 1 + capacity
     return True
 
 
 @inline
-def _stay(route: Route, time: int) -> int:
-    """The last moment of the visit that begins at `time`."""
-    while time < len(route) and route[time] == WAIT:
-        time += 1
-    return time if time < len(route) else FOREVER
-
-
-@kernel
-def _want(table: ReservationTable, cell: int, time: int) -> bool:
-    if not make_room(table, cell):
+def insert(
+    table: ReservationTable, place: int, span: tuple[int, int], owner: int, parting: int
+) -> bool:
+    """Add a visit, from the beginning of `span` to its end. False if the table must grow first."""
+    if not _make_room(table, place):
         return False
-    table.rows[table.headers[cell], _WANTED_FROM] = time
+    row, end = visits_from(table, place, span[0])
+    move_rows(table.rows, row, end, row + 1)
+    visit = table.rows[row]
+    visit.begin, visit.end = span
+    visit.owner = owner
+    visit.parting = parting
+    _header(table, place).count += 1
     return True
 
 
-@kernel
-def _book(
-    table: ReservationTable, agent: int, route: Route, cell: int, time: int
-) -> tuple[int, int, bool]:
-    """Book a slice of the route. Returns where and when to go on, and whether room ran out."""
-    for _ in range(SLICE // 16):
-        if not make_room(table, cell):
-            return cell, time, True
-        row, end = visits_from(table, cell, time)
-        move_rows(table.rows, row, end, row + 1)
-        last = _stay(route, time)
-        table.rows[row, BEGIN], table.rows[row, END], table.rows[row, AGENT] = time, last, agent
-        table.rows[table.headers[cell], COUNT] += 1
-        if last == FOREVER:
-            return cell, FOREVER, False
-        cell, time = cell + offset(table.grid, route[last]), last + 1
-    return cell, time, False
+@inline
+def remove(table: ReservationTable, place: int, begin: int) -> int:
+    """Take out the visit that begins then. Returns when it ended."""
+    row, end = visits_from(table, place, begin)
+    last = signed(table.rows[row].end)
+    move_rows(table.rows, row + 1, end, row)
+    _header(table, place).count -= 1
+    return last
 
 
 @kernel
-def _cancel(table: ReservationTable, route: Route, cell: int, time: int) -> tuple[int, int]:
-    for _ in range(SLICE // 16):
-        row, end = visits_from(table, cell, time)
-        last = table.rows[row, END]
-        move_rows(table.rows, row + 1, end, row)
-        table.rows[table.headers[cell], COUNT] -= 1
-        if last == FOREVER:
-            return cell, FOREVER
-        cell, time = cell + offset(table.grid, route[last]), last + 1
-    return cell, time
+def _want(table: ReservationTable, place: int, time: int) -> bool:
+    if not _make_room(table, place):
+        return False
+    _header(table, place).wanted_from = time
+    return True
 
 
-@kernel
-def _clash(table: ReservationTable, route: Route, cell: int, time: int) -> tuple[int, int, int]:
-    """Follow a slice of the route. Returns where and when it stopped, and whom it met there."""
-    for _ in range(SLICE // 16):
-        last = _stay(route, time)
-        row, end = visits_from(table, cell, time)
-        if row < end and table.rows[row, BEGIN] <= last:
-            return cell, time, table.rows[row, AGENT]
-        if last == FOREVER:
-            return cell, FOREVER, NOBODY
-        after = cell + offset(table.grid, route[last])
-        if row < end and table.rows[row, BEGIN] == last + 1:
-            theirs, their_end = visits_from(table, after, last)
-            ends_now = theirs < their_end and table.rows[theirs, END] == last
-            if ends_now and table.rows[theirs, AGENT] == table.rows[row, AGENT]:
-                return cell, time, table.rows[row, AGENT]
-        cell, time = after, last + 1
-    return cell, time, NOBODY
-
-
-def next_clash(
-    table: ReservationTable, route: Route, cell: int, time: int
-) -> Work[tuple[int, int, int]]:
-    """The first booked agent that the route meets from `cell` at `time` on: where, when and who."""
-    rival = NOBODY
-    while time != FOREVER and rival == NOBODY:
-        before = time
-        cell, time, rival = _clash(table, route, cell, time)
-        yield 4 * (min(time, len(route)) - before)
-    return cell, time, rival
-
-
-def doubled_table(table: ReservationTable, budget: Budget) -> Work[ReservationTable]:
-    return table._replace(rows=(yield from budget.grown(table.rows, 2 * len(table.rows))))
-
-
-def want(table: ReservationTable, cell: int, time: int, budget: Budget) -> Work[ReservationTable]:
-    """Ask other agents to keep off `cell` from `time` on, where that costs them nothing."""
-    while not _want(table, cell, time):
+def want(table: ReservationTable, place: int, time: int, budget: Budget) -> Work[ReservationTable]:
+    """Ask other agents to keep off the place from `time` on, where that costs them nothing."""
+    while not _want(table, place, time):
         table = yield from doubled_table(table, budget)
     return table
-
-
-def book(
-    table: ReservationTable, agent: int, start: int, route: Route, budget: Budget
-) -> Work[ReservationTable]:
-    cell, time = start, 0
-    while time != FOREVER:
-        before = time
-        cell, time, is_full = _book(table, agent, route, cell, time)
-        if is_full:
-            table = yield from doubled_table(table, budget)
-        yield 8 * (min(time, len(route)) - before)
-    return table
-
-
-def cancel(table: ReservationTable, start: int, route: Route) -> Work[None]:
-    cell, time = start, 0
-    while time != FOREVER:
-        before = time
-        cell, time = _cancel(table, route, cell, time)
-        yield 8 * (min(time, len(route)) - before)

@@ -1,130 +1,123 @@
 """A robot's route as visits in a reservation table, whose time here runs in half steps.
 
-Step s has the halves 2s - 1 and 2s. A robot that slides holds its old cells in the first and its
-new ones in the second. A turn holds all that it claims in both, and without following so does every
-move. Two routes then conflict exactly if two visits overlap, or one follows the other head on.
+Step s has the halves 2s - 1 and 2s. A visit joins a robot's claims on one place, for as long as
+they follow each other. Two routes conflict if two visits overlap, or if one ends and the other
+begins in one step with uses that conflict.
 """
+
+from typing import Annotated
 
 import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I32Table, I64Table, signed
-from lockstep.engine.runtime.kernels.rows import move_rows
+from lockstep.engine.runtime.kernels.arrays import I32
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.search.prioritized.reservation_table import (
-    AGENT,
-    BEGIN,
-    COUNT,
-    END,
     FOREVER,
     ReservationTable,
-    make_room,
+    insert,
+    remove,
     visits_from,
 )
-from lockstep.engine.space.fleet import serve
-from lockstep.engine.space.grid import OPPOSITE, Route
-from lockstep.engine.space.poses import Poses, after, claims, footprint
-from lockstep.model.moves import CLOCKWISE, WAIT
+from lockstep.engine.space.claims import EARLY, LATE, WHOLE, conflict
+from lockstep.engine.space.fleet import Closures
+from lockstep.engine.space.grid import Route
+from lockstep.engine.space.motions import Motions, edge_for, footprint, place_of
+from lockstep.model.moves import WAIT
 
-Visits = I32Table
-"""A row each: when it begins and ends, the moves that slide out and in, and the cell."""
-LEAVES, _ENTERS, CELL = range(2, 5)
-MOVE_BITS = 3
-"""In the table, a visit's owner is shifted past the move by which it slides out."""
+VISIT = record(place=np.int32, begin=np.int32, end=np.int32, entering=np.uint8, parting=np.uint8)
+Visits = Annotated[Rows, rows_of(VISIT)]
 
 
-def closed_visits(closures: list[tuple[int, int, int]]) -> Visits:
-    """Closures, each a cell and its first and last step, joined where they overlap."""
-    rows: list[list[int]] = []
-    for cell, first, last in sorted(closures):
-        if rows and rows[-1][CELL] == cell and rows[-1][END] >= 2 * first - 1:
-            rows[-1][END] = max(rows[-1][END], 2 * last)
-        else:
-            rows.append([2 * first - 1, 2 * last, WAIT, WAIT, cell])
-    return np.array(rows, np.int32).reshape(-1, 5)
-
-
-@kernel
-def walk(poses: Poses, stops: I64Table, pose: int, route: Route) -> tuple[int, int, int, int, int]:
-    """The legal moves made; the pose, stage and waits after them; and the last stop's step."""
-    stage, dwelt = serve(stops, pose >> poses.shift, 0, 0, False)
-    step = done = 0
-    while step < len(route) and poses.moves[pose] >> route[step] & 1:
-        done += stage < len(stops)
-        pose = after(poses, pose, signed(route[step]))
-        stage, dwelt = serve(stops, pose >> poses.shift, stage, dwelt, route[step] == WAIT)
-        step += 1
-    return step, pose, stage, dwelt, done
+def closed_visits(closures: Closures) -> Visits:
+    """Closures of one place are joined where they overlap."""
+    closures = closures[np.lexsort((closures["first"], closures["place"]))]
+    apart = closures["place"] << 32  # so that one running maximum serves all places
+    closed_until = np.maximum.accumulate(apart + closures["last"])
+    begins_anew = np.ones(len(closures), np.bool_)
+    begins_anew[1:] = (apart + closures["first"])[1:] > closed_until[:-1]
+    visits = np.zeros(np.count_nonzero(begins_anew), VISIT)
+    visits["place"] = closures["place"][begins_anew]
+    visits["begin"] = 2 * closures["first"][begins_anew] - 1
+    visits["end"] = 2 * (closed_until - apart)[np.roll(begins_anew, -1)]
+    visits["entering"] = visits["parting"] = WHOLE
+    return visits
 
 
 @inline
-def _open(visits: Visits, count: int, latest: I32, cell: int, begin: int, move: int) -> int:
-    row = latest[cell]
-    if row >= count or visits[row, CELL] != cell or visits[row, END] < begin - 1:
-        row, count, latest[cell] = count, count + 1, count
-        visits[row, BEGIN], visits[row, _ENTERS], visits[row, CELL] = begin, move, cell
-    visits[row, END], visits[row, LEAVES] = FOREVER, WAIT
+def makes_way(booked: Row, step: int, uses: int) -> bool:
+    """Whether a booked visit that lasts into `step` leaves in time for a claim that comes then."""
+    return booked.end < 2 * step and not conflict(uses, booked.parting)
+
+
+@inline
+def _enter(visits: Visits, count: int, latest: I32, place: int, step: int, uses: int) -> int:
+    """Begin a visit in a step, unless one goes on. Returns how many there are then."""
+    begin = 2 * step - 1 if uses & EARLY else 2 * step
+    row = latest[place]
+    if row >= count or visits[row].place != place or visits[row].end < begin - 1:
+        row = latest[place] = count
+        count += 1
+        visits[row].place = place
+        visits[row].begin = begin
+        visits[row].entering = uses
+    visits[row].end = FOREVER
+    visits[row].parting = WHOLE
     return count
 
 
 @kernel
 def list_visits(
-    poses: Poses, pose: int, route: Route, first: int, following: bool, latest: I32, visits: Visits
+    motions: Motions, state: int, route: Route, step: int, latest: I32, visits: Visits
 ) -> int:
-    """Those of the route's steps after `first`, and of its rest. Returns how many they are."""
+    """Those of the route after `step`, and of its rest. Returns how many they are.
+
+    `latest` has room for a number for each place, and need not be cleared.
+    """
     count = 0
-    for offset in footprint(poses, pose).offsets:
-        count = _open(visits, count, latest, (pose >> poses.shift) + offset, 2 * first + 1, WAIT)
-    for step in range(first + 1, len(route) + 1):
-        move = signed(route[step - 1])
-        if move == WAIT:
+    for claim in footprint(motions, state):
+        place = place_of(motions, state) + claim.offset
+        count = _enter(visits, count, latest, place, step + 1, WHOLE)
+    while step < len(route):
+        if route[step] == WAIT:
+            step += 1
             continue
-        slides = following and move < CLOCKWISE
-        pivot, offsets = claims(poses, pose, move)
-        for offset in offsets if move >= CLOCKWISE else offsets[:0]:
-            count = _open(visits, count, latest, pivot + offset, 2 * step - 1, WAIT)
-        for offset in offsets if move >= CLOCKWISE else footprint(poses, pose).offsets:
-            row = latest[(pose >> poses.shift) + offset]
-            visits[row, END], visits[row, LEAVES] = 2 * step - slides, move * slides
-        pose = after(poses, pose, move)
-        for offset in footprint(poses, pose).offsets:
-            count = _open(
-                visits, count, latest, pivot + offset, 2 * step - 1 + slides, move * slides
-            )
+        edge = motions.edges[edge_for(motions, state, route[step])]
+        origin = place_of(motions, state)
+        for claim in motions.claims[edge.first_swept : edge.end]:
+            count = _enter(visits, count, latest, origin + claim.offset, step + 1, claim.uses)
+        step += edge.duration
+        for claim in motions.claims[edge.first_left : edge.first_held]:
+            visit = visits[latest[origin + claim.offset]]
+            visit.end = 2 * step if claim.uses & LATE else 2 * step - 1
+            visit.parting = claim.uses
+        state += edge.change
     return count
 
 
 @kernel
 def reserve(table: ReservationTable, visits: Visits, owner: int) -> int:
     """Returns how many were reserved before the table ran out of room."""
-    for index in range(len(visits)):
-        cell = visits[index, CELL]
-        if not make_room(table, cell):
+    for index, visit in enumerate(visits):
+        if not insert(table, visit.place, (visit.begin, visit.end), owner, visit.parting):
             return index
-        row, end = visits_from(table, cell, visits[index, BEGIN])
-        move_rows(table.rows, row, end, row + 1)
-        table.rows[row, BEGIN], table.rows[row, END] = visits[index, BEGIN], visits[index, END]
-        table.rows[row, AGENT] = owner << MOVE_BITS | visits[index, LEAVES]
-        table.rows[table.headers[cell], COUNT] += 1
     return len(visits)
 
 
 @kernel
 def release(table: ReservationTable, visits: Visits) -> None:
-    for index in range(len(visits)):
-        row, end = visits_from(table, visits[index, CELL], visits[index, BEGIN])
-        move_rows(table.rows, row + 1, end, row)
-        table.rows[table.headers[visits[index, CELL]], COUNT] -= 1
+    for visit in visits:
+        remove(table, visit.place, visit.begin)
 
 
 @kernel
 def find_rivals(table: ReservationTable, visits: Visits, met_at: I32) -> None:
-    """For each owner that the visits conflict with, note one more than a cell where they do."""
-    for index in range(len(visits)):
-        begin, cell, enters = visits[index, BEGIN], visits[index, CELL], visits[index, _ENTERS]
-        first, end = visits_from(table, cell, begin - 1)
-        for row in range(first, end):
-            if table.rows[row, BEGIN] > visits[index, END]:
+    """For each owner that the visits conflict with, note one more than a place where they do."""
+    for visit in visits:
+        step = (visit.begin + 1) // 2
+        first, end = visits_from(table, visit.place, 2 * step - 1)
+        for booked in table.rows[first:end]:
+            if booked.begin > visit.end:
                 break
-            is_head_on = enters != WAIT and table.rows[row, AGENT] & 7 == OPPOSITE[enters]
-            if table.rows[row, END] >= begin or is_head_on:
-                met_at[table.rows[row, AGENT] >> MOVE_BITS] = cell + 1
+            if not makes_way(booked, step, visit.entering):
+                met_at[booked.owner] = visit.place + 1

@@ -1,174 +1,208 @@
-"""One robot's route through the window that loses the fewest steps, and pays for whom it meets."""
+"""One robot's route through the window that loses the fewest steps, and pays for whom it meets.
 
-from typing import NamedTuple
+It is Dijkstra's method over (step, stage, state). Unlike the searches for a whole route, it ends
+with the window, wherever the robot then is.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget
-from lockstep.engine.runtime.dice import new_dice, random_below
 from lockstep.engine.runtime.heap import Heap, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U64, I64Table, signed
+from lockstep.engine.runtime.kernels.arrays import I32, U64, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.runtime.rng import new_rng, random_below
+from lockstep.engine.search.occupancy import CLOSED, NOBODY, rivals
 from lockstep.engine.search.windowed.window import (
-    CLOSED,
-    COMMITTED,
-    COST,
-    NOBODY,
     STEPS,
-    WEIGHT,
+    Mover,
+    Progress,
     Window,
-    meets,
-    poses_in,
-    state_of,
-    take_step,
+    mover_in,
+    own_of,
+    progress_of,
+    take_edge,
 )
-from lockstep.engine.space.poses import Poses, claims, footprint
-from lockstep.model.moves import ANTICLOCKWISE, WAIT
+from lockstep.engine.space.motions import (
+    NO_EDGE,
+    claims_of,
+    edge_for,
+    edges_from,
+    is_open,
+    place_of,
+)
+from lockstep.model.moves import WAIT
 
 STEP = 16
 """What a lost step costs at the end of the window. An earlier one costs more, since it is surer."""
-_NODES = 2048  # a search that needs more is hemmed in
-_SEEN = 8191
-_POSE, _STAGE, _DWELT, _LEFT, _TIME, _PARENT, _MOVE, _PAID, _PRICE = range(9)
-_DEAREST_TOLL = 64 * STEP  # more than a whole window's loss
+_MOST_NODES = 2048  # a search that needs more is hemmed in
+_BUCKETS = 8192
+_HIGHEST_TOLL = 64 * STEP  # more than a whole window's loss
 _BARRED = 1 << 40
+_NODE = record(
+    state=np.int32,
+    stage=np.int32,
+    dwelt=np.int32,
+    left=np.int32,
+    time=np.int16,
+    move=np.int16,
+    parent=np.int32,
+    payee=np.int32,  # the robot that it has paid last
+    cost=np.int32,
+)
 
 
 class Search(NamedTuple):
-    nodes: I64Table
-    seen: I32
+    nodes: Annotated[Rows, rows_of(_NODE)]
+    buckets: I32
+    """A hash table of nodes that forgets on a clash. A stale entry fails its check."""
     queue: Heap
-    firm_until: I64
-    """Per robot, the last step in which it cannot be pushed aside."""
-    span: I64
+    rng: U64
+
+
+class Offer(NamedTuple):
+    """What a robot may spend on a new route."""
+
+    weight: int
+    """Its own, against which those of the others set their tolls."""
+    price: int
+    """The toll for pushing aside a robot of that weight."""
+    most: int
+    opening: int
+    closing: int
     """The first and the last step in which a move may push."""
-    dice: U64
 
 
-def new_search(robots: int, seed: int, budget: Budget) -> Search:
-    nodes, seen = np.zeros((_NODES, 9), np.int64), np.zeros(_SEEN + 1, np.int32)
+def new_search(seed: int, budget: Budget) -> Search:
     return Search(
-        nodes,
-        seen,
-        new_heap(_NODES, budget),
-        np.zeros(robots, np.int64),
-        np.zeros(2, np.int64),
-        new_dice(seed),
+        nodes=np.zeros(_MOST_NODES, _NODE),
+        buckets=np.zeros(_BUCKETS, np.int32),
+        queue=new_heap(_MOST_NODES, budget),
+        rng=new_rng(seed),
     )
 
 
 @inline
-def _price(loss: int, move: int, step: int, left: int) -> int:
+def _cost(loss: int, move: int, step: int, left: int) -> int:
     """A move that gains nothing costs a little more than a wait, so that idle robots keep still."""
-    return loss * (STEP + STEPS - step) + (move != WAIT and (loss > 0 or left == 0))
+    is_wasted = move != WAIT and (loss > 0 or left == 0)
+    return loss * (STEP + STEPS - step) + (1 if is_wasted else 0)
 
 
 @kernel
 def price_route(window: Window, robot: int) -> None:
-    """Fill in the robot's COST. Where a move of its route is not legal, it waits from there on."""
-    own, poses, is_legal = window.robots[robot], poses_in(window, robot), True
-    state, own[COST] = state_of(window, robot), 0
-    for step in range(1, STEPS + 1):
-        is_legal &= poses.moves[state[0]] >> window.moves[robot, step - 1] & 1 > 0
-        move = window.moves[robot, step - 1] = signed(window.moves[robot, step - 1]) * is_legal
-        left, (state, loss) = state[3], take_step(window, poses, robot, state, move)
-        own[COST] += _price(loss, move, step, left)
+    """Fill in the robot's cost. Where a move of its route is not legal, it waits from there on."""
+    mover = mover_in(window, robot)
+    progress = progress_of(mover)
+    own_of(mover).cost = 0
+    for step in range(STEPS):
+        number = edge_for(mover.motions, progress.state, mover.moves[step])
+        if number == NO_EDGE:
+            mover.moves[step:] = WAIT
+            number, _ = edges_from(mover.motions, progress.state)
+        left = progress.left
+        progress, loss = take_edge(window, mover, progress, mover.motions.edges[number])
+        own_of(mover).cost += _cost(loss, mover.moves[step], step + 1, left)
 
 
 @inline
-def _toll(
-    window: Window, search: Search, poses: Poses, weight: int, node: I64, move: int, price: int
-) -> tuple[int, int]:
-    """What a move pays to the robots that it meets, or _BARRED; and to whom it paid last."""
-    step, paid, toll = node[_TIME] + 1, node[_PAID], 0
-    may_push = search.span[0] <= step and (step <= search.span[1] or move == WAIT)
-    for is_claim in (False, True):
-        cells = claims(poses, node[_POSE], move) if is_claim else footprint(poses, node[_POSE])
-        for offset in cells.offsets:
-            row = signed(window.slots[cells.pivot + offset])
-            for other in (
-                meets(window, row, step, move)
-                if is_claim
-                else (signed(window.holders[row, 2 * step - 1]), NOBODY)
-            ):
-                if other != NOBODY and (
-                    other == CLOSED or not may_push or search.firm_until[other] >= step
-                ):
-                    return _BARRED, paid
-                if other != NOBODY and other != paid:
-                    share = price * window.robots[other, WEIGHT] // weight
-                    toll, paid = toll + 1 + min(max(share, price // 4), _DEAREST_TOLL), other
-    return toll, paid
+def _toll(window: Window, mover: Mover, offer: Offer, node: Row, edge: Row) -> tuple[int, int]:
+    """What an edge pays to the robots that it meets, or _BARRED; and to whom it paid last."""
+    step = node.time + 1
+    may_push = offer.opening <= step and (step <= offer.closing or edge.move == WAIT)
+    origin = place_of(mover.motions, node.state)
+    payee = signed(node.payee)
+    toll = 0
+    for claim in claims_of(mover.motions, edge):
+        for other in rivals(window.occupancy, origin + claim.offset, node.time, claim.uses):
+            if other == NOBODY:
+                continue
+            if other == CLOSED or not may_push:
+                return _BARRED, payee
+            rival = window.robots[unsigned(other)]
+            if rival.spared_until >= step:
+                return _BARRED, payee
+            if other != payee:
+                share = offer.price * rival.weight // offer.weight
+                toll += 1 + min(max(share, offer.price // 4), _HIGHEST_TOLL)
+                payee = other
+    return toll, payee
+
+
+@inline
+def _put(node: Row, progress: Progress, time: int, cost: int) -> None:
+    node.state = progress.state
+    node.stage = progress.stage
+    node.dwelt = progress.dwelt
+    node.left = progress.left
+    node.time = time
+    node.cost = cost
+
+
+@inline
+def _expand(
+    window: Window, search: Search, mover: Mover, offer: Offer, parent: int, size: int
+) -> int:
+    """Returns how many nodes there are then."""
+    node = search.nodes[unsigned(parent)]
+    step = node.time + 1
+    before = Progress(signed(node.state), signed(node.stage), signed(node.dwelt), signed(node.left))
+    first, end = edges_from(mover.motions, node.state)
+    for edge in mover.motions.edges[first:end]:
+        if not is_open(mover.motions, node.state, edge):
+            continue
+        if step <= own_of(mover).committed and mover.moves[unsigned(node.time)] != edge.move:
+            continue
+        after, loss = take_edge(window, mover, before, edge)
+        cost = node.cost + _cost(loss, edge.move, step, node.left)
+        if cost > offer.most:
+            continue
+        toll, payee = _toll(window, mover, offer, node, edge)
+        cost += toll
+        if cost > offer.most:
+            continue
+        bucket = unsigned((after.state * 71 + after.stage * 997) * (STEPS + 1) + step) % _BUCKETS
+        number = signed(search.buckets[bucket])
+        child = search.nodes[unsigned(number)]
+        is_alike = child.state == after.state and child.stage == after.stage and child.time == step
+        if number >= size or not is_alike:
+            number = search.buckets[bucket] = size
+            child = search.nodes[unsigned(number)]
+            size += 1
+        elif child.cost <= cost:
+            continue
+        _put(child, after, step, cost)
+        child.parent = parent
+        child.move = edge.move
+        child.payee = payee
+        push(search.queue, cost << 8 | STEPS - step << 3 | random_below(search.rng, 8), number)
+    return size
 
 
 @kernel
-def reroute(
-    window: Window, search: Search, robot: int, weight: int, price: int, most: int
-) -> tuple[bool, int]:
-    """Give a robot that holds nothing its cheapest route, if that costs `most` or less with tolls.
+def reroute(window: Window, search: Search, robot: int, offer: Offer) -> tuple[bool, int]:
+    """Give a robot that holds nothing its cheapest route, if the offer covers that and its tolls.
 
     Returns whether it did, and the nodes that it made.
     """
-    own, poses, nodes, queue = (
-        window.robots[robot],
-        poses_in(window, robot),
-        search.nodes,
-        search.queue,
-    )
-    root, size, queue.size[0] = nodes[0], 1, 0
-    root[_POSE], root[_STAGE], root[_DWELT], root[_LEFT] = state_of(window, robot)
-    root[_TIME], root[_PAID], root[_PRICE] = 0, NOBODY, 0
-    push(queue, 0, 0)
-    while queue.size[0] and size + ANTICLOCKWISE < _NODES:
-        key, number = pop(queue)
-        node, step = nodes[number], nodes[number, _TIME] + 1
-        if key >> 8 != node[_PRICE]:
+    mover = mover_in(window, robot)
+    nodes = search.nodes
+    _put(nodes[0], progress_of(mover), 0, 0)
+    nodes[0].payee = NOBODY
+    size = 1
+    search.queue.size[0] = 0
+    push(search.queue, 0, 0)
+    while search.queue.size[0] and max(size, search.queue.size[0]) + 8 < _MOST_NODES:
+        key, number = pop(search.queue)
+        node = nodes[unsigned(number)]
+        if key >> 8 != node.cost:
             continue  # it was reached more cheaply since
-        if step > STEPS:
-            while number:
-                window.moves[robot, nodes[number, _TIME] - 1], number = (
-                    nodes[number, _MOVE],
-                    nodes[number, _PARENT],
-                )
+        if node.time == STEPS:
+            while node.time:
+                mover.moves[node.time - 1] = node.move
+                node = nodes[node.parent]
             return True, size
-        for move in range(ANTICLOCKWISE + 1):
-            if not poses.moves[node[_POSE]] >> move & 1 or (
-                step <= own[COMMITTED] and window.moves[robot, step - 1] != move
-            ):
-                continue
-            state, loss = take_step(
-                window, poses, robot, (node[_POSE], node[_STAGE], node[_DWELT], node[_LEFT]), move
-            )
-            total = node[_PRICE] + _price(loss, move, step, node[_LEFT])
-            toll, paid = (
-                _toll(window, search, poses, weight, node, move, price)
-                if total <= most
-                else (_BARRED, NOBODY)
-            )
-            slot = (state[0] * 71 + state[1] * 997) * (STEPS + 1) + step & _SEEN
-            new = nodes[search.seen[slot]]
-            is_known = search.seen[slot] < size and (new[_POSE], new[_STAGE], new[_TIME]) == (
-                state[0],
-                state[1],
-                step,
-            )
-            if total + toll > most or (is_known and new[_PRICE] <= total + toll):
-                continue
-            if not is_known:
-                new, search.seen[slot], size = nodes[size], size, size + 1
-            new[_POSE], new[_STAGE], new[_DWELT], new[_LEFT] = state
-            new[_TIME], new[_PARENT], new[_MOVE], new[_PAID], new[_PRICE] = (
-                step,
-                number,
-                move,
-                paid,
-                total + toll,
-            )
-            push(
-                queue,
-                total + toll << 8 | STEPS - step << 3 | random_below(search.dice, 8),
-                search.seen[slot],
-            )
-            if queue.size[0] == _NODES:
-                return False, size
+        size = _expand(window, search, mover, offer, signed(number), size)
     return False, size

@@ -1,194 +1,259 @@
-"""The robots' next moves, and who holds each cell in each half step, as in `prioritized.claims`."""
+"""The robots' next few moves, what those claim, and how many steps they lose."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import (
-    I32,
-    I64,
-    U8,
-    Counter,
-    I32Table,
-    I64Cube,
-    I64Table,
-    U8Table,
-    signed,
+from lockstep.engine.runtime.kernels.arrays import U8, U8Table, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.search.occupancy import (
+    NOBODY,
+    Occupancy,
+    close,
+    give_up,
+    new_occupancy,
+    rivals,
+    take,
 )
-from lockstep.engine.space.distance_cache import steps_left
-from lockstep.engine.space.fleet import DWELL, serve
-from lockstep.engine.space.grid import OPPOSITE
-from lockstep.engine.space.poses import Poses, after, claims, footprint
-from lockstep.model.moves import CLOCKWISE, WAIT
+from lockstep.engine.search.windowed.aisles import against_aisles
+from lockstep.engine.space.fleet import Closures, Fleet
+from lockstep.engine.space.leg_tables import LEG, steps_left
+from lockstep.engine.space.motions import Motions, claims_of, edge_for, place_of, states_on
+from lockstep.engine.space.roster import Roster, motions_in, new_roster, stops_in
+from lockstep.engine.space.state_distances import FAR
+from lockstep.engine.space.tasks import Stops, serve
+from lockstep.model.moves import WAIT
 
 STEPS = 14
 """Enough to see down an aisle. A longer window makes fewer improvements in the same time."""
-POSE, STAGE, DWELT, LOST, KIND, FIRST_STOP, STOPS, COMMITTED = range(8)
-"""A robot's columns. LOST counts the steps that it has lost since its last stop."""
-LEGS, ONWARD, LEFT, WEIGHT, THRUST, COST, COLUMNS = range(8, 15)
-"""It knows of up to two LEGS. Its steps count by WEIGHT, and by THRUST when it begins a push."""
-NOBODY, CLOSED = -1, -2
-_SHIFT, _MOVES, _OFFSETS, _FIRSTS = range(4)
 _MOST_LOSS = 1_000
+_ROBOT = record(
+    state=np.int64,
+    stage=np.int64,
+    dwelt=np.int64,
+    left=np.int64,
+    lost=np.int64,  # steps, since its last stop
+    committed=np.int64,  # how many of its moves are given
+    legs=np.int64,  # how many it knows the distances of, up to two
+    first_leg=np.int64,  # what each leg's table says where that leg begins
+    second_leg=np.int64,
+    onward=np.int64,  # the second leg with its dwell
+    weight=np.int64,  # of each step that it loses
+    queue_weight=np.int64,  # the same, when it begins a push
+    cost=np.int64,  # of its route
+    spared_until=np.int64,  # the last step in which it cannot be pushed aside
+    is_unrouted=np.bool_,  # it has no legal route yet, and so holds nothing
+)
+MEETING = record(robot=np.int64, step=np.int64)
+Meetings = Annotated[Rows, rows_of(MEETING)]
 
 
 class Window(NamedTuple):
-    robots: I64Table
+    roster: Roster
+    robots: Annotated[Rows, rows_of(_ROBOT)]
     moves: U8Table
-    """(robots, STEPS). The first COMMITTED are given."""
-    legs: I64Cube
-    """(robots, 2, LEG): the distances to its next stop or goal, and to the one after."""
-    stops: I64Table
-    kinds: I64Table
-    legal: U8
-    offsets: I32
+    """(robots, STEPS)."""
+    legs: Annotated[Rows, rows_of(LEG, dimensions=2)]
+    """(robots, 2): the distances to its next stop or goal, and to the one after."""
     against: U8
-    cols: int
-    following: bool
-    slots: I32
-    """Per cell, its row of `holders`. Row 0 stays empty, for the cells that have none."""
-    holders: I32Table
-    """Per half step from 1 on, a robot, NOBODY or CLOSED."""
-    used: Counter
+    """Per place, the bits of the edges into it that count a step more."""
+    occupancy: Occupancy
+
+
+class Progress(NamedTuple):
+    state: int
+    stage: int
+    dwelt: int
+    left: int
+    """The steps on the legs that it knows of, waits too."""
+
+
+class Mover(NamedTuple):
+    """One robot of a window."""
+
+    row: Rows
+    """Its own alone. Numba cannot put a bare record in a tuple."""
+    motions: Motions
+    stops: Stops
+    legs: Rows
+    moves: U8
+
+
+def new_window(fleet: Fleet, motions: Sequence[Motions]) -> Window:
+    """All stand still. The caller must hold each robot's motions while it uses the window."""
+    count = len(fleet.robots)
+    claims = np.array([each.most_claims for each in motions])
+    most_claimed = len(fleet.closures) + int((2 * (STEPS + 2) ** 2 * claims).sum())
+    window = Window(
+        roster=new_roster(fleet, range(count), motions),
+        robots=np.zeros(count, _ROBOT),
+        moves=np.zeros((count, STEPS), np.uint8),
+        legs=np.zeros((count, 2), LEG),
+        against=against_aisles(fleet.obstacles),
+        occupancy=new_occupancy(fleet.places, most_claimed, STEPS, fleet.budget),
+    )
+    _stand_on_starts(window)
+    return window
 
 
 @inline
-def poses_in(window: Window, robot: int) -> Poses:
-    kind = window.kinds[window.robots[robot, KIND]]
-    return Poses(
-        window.legal[kind[_MOVES] :],
-        kind[_SHIFT],
-        window.cols,
-        window.offsets[kind[_OFFSETS] :],
-        kind[_FIRSTS:],
-        0,
+def mover_in(window: Window, robot: int) -> Mover:
+    return Mover(
+        row=window.robots[unsigned(robot) : unsigned(robot + 1)],
+        motions=motions_in(window.roster, robot),
+        stops=stops_in(window.roster, robot),
+        legs=window.legs[unsigned(robot)],
+        moves=window.moves[unsigned(robot)],
     )
 
 
 @inline
-def state_of(window: Window, robot: int) -> tuple[int, int, int, int]:
-    own = window.robots[robot]
-    return own[POSE], own[STAGE], own[DWELT], own[LEFT]
-
-
-@inline
-def needs(window: Window, poses: Poses, robot: int, pose: int, stage: int, dwelt: int) -> int:
-    """The steps that it has left on the legs that it knows of, waits too."""
-    own = window.robots[robot]
-    leg = stage - own[STAGE]
-    if leg >= own[LEGS]:
-        return 0
-    dwell = window.stops[own[FIRST_STOP] + stage, DWELL] - dwelt if stage < own[STOPS] else 0
-    return steps_left(window.legs[robot, leg], poses, pose) + dwell + own[ONWARD] * (leg == 0)
-
-
-@inline
-def take_step(
-    window: Window, poses: Poses, robot: int, state: tuple[int, int, int, int], move: int
-) -> tuple[tuple[int, int, int, int], int]:
-    """A state is a pose, a stage, waits made and steps needed. Returns the next, and the loss."""
-    own, pose = window.robots[robot], after(poses, state[0], move)
-    stops = window.stops[own[FIRST_STOP] : own[FIRST_STOP] + own[STOPS]]
-    stage, dwelt = serve(stops, pose >> poses.shift, state[1], state[2], move == WAIT)
-    left = needs(window, poses, robot, pose, stage, dwelt)
-    spent = (state[3] > 0) * (1 + (window.against[pose >> poses.shift] >> move & 1))
-    return (pose, stage, dwelt, left), min(max(spent + left - state[3], 0), _MOST_LOSS)
-
-
-@inline
-def meets(window: Window, row: int, step: int, move: int) -> tuple[int, int]:
-    """Who a move into a cell would meet in each half of a step."""
-    early, late = window.holders[row, 2 * step - 1], window.holders[row, 2 * step]
-    follows = window.following and move < CLOCKWISE and move != WAIT and early >= 0
-    if follows and window.moves[early, step - 1] != OPPOSITE[move]:
-        return NOBODY, signed(late)
-    return signed(early), signed(late)
-
-
-@inline
-def _row_of(window: Window, cell: int) -> int:
-    if not window.slots[cell]:
-        window.slots[cell], window.used[0] = window.used[0], window.used[0] + 1
-        window.holders[window.slots[cell]] = NOBODY
-    return signed(window.slots[cell])
+def own_of(mover: Mover) -> Row:
+    return mover.row[0]
 
 
 @kernel
-def hold(window: Window, robot: int, holder: int, met: I64) -> int:
-    """Write a robot's route over whatever is there, or with a `holder` of NOBODY clear its own.
-
-    Returns how many meetings it has put in `met`: each a robot or CLOSED, and then the step.
-    """
-    poses, pose, count = poses_in(window, robot), window.robots[robot, POSE], 0
-    for step in range(1, STEPS + 1):
-        move = signed(window.moves[robot, step - 1])
-        is_exclusive = move >= CLOCKWISE or not window.following
-        for half in (2 * step - 1, 2 * step):
-            is_claim = half == 2 * step
-            cells = claims(poses, pose, move) if is_claim else footprint(poses, pose)
-            for offset in cells.offsets:
-                row = _row_of(window, cells.pivot + offset)
-                for other in (
-                    meets(window, row, step, move)
-                    if is_claim
-                    else (signed(window.holders[row, half]), NOBODY)
-                ):
-                    is_new = other not in (NOBODY, robot) and (
-                        count == 0 or met[count - 2] != other
-                    )
-                    if is_new and count < len(met):
-                        met[count], met[count + 1], count = other, step, count + 2
-                for each in range(half - (is_claim and is_exclusive), half + 1):
-                    if window.holders[row, each] == robot or (
-                        holder != NOBODY and window.holders[row, each] != CLOSED
-                    ):
-                        window.holders[row, each] = holder
-        pose = after(poses, pose, move)
-    return count // 2
-
-
-@kernel
-def close(window: Window, closures: I64Table) -> None:
-    """Each is a cell, and a first and a last step within the window."""
-    for index in range(len(closures)):
-        row = _row_of(window, closures[index, 0])
-        for half in range(2 * closures[index, 1] - 1, 2 * closures[index, 2] + 1):
-            window.holders[row, half] = CLOSED
-
-
-@kernel
-def measure(window: Window, lefts: I64Table) -> None:
-    """Fill in ONWARD and LEFT; and for each leg, what its table says where that leg begins."""
+def _stand_on_starts(window: Window) -> None:
     for robot in range(len(window.robots)):
-        own, poses = window.robots[robot], poses_in(window, robot)
-        lefts[robot, 0], own[ONWARD] = (
-            steps_left(window.legs[robot, 0], poses, own[POSE]),
-            0,
+        mover = mover_in(window, robot)
+        own_of(mover).state = window.roster.members[robot].start
+        own_of(mover).stage, _ = serve(
+            mover.stops, place_of(mover.motions, own_of(mover).state), 0, 0, False
         )
-        if own[LEGS] == 2:
-            stop = own[FIRST_STOP] + own[STAGE]
-            lefts[robot, 1] = 1 << 40
-            for pose in range(
-                window.stops[stop, 0] << poses.shift, window.stops[stop, 0] + 1 << poses.shift
-            ):
-                lefts[robot, 1] = min(
-                    lefts[robot, 1], steps_left(window.legs[robot, 1], poses, pose)
+
+
+@inline
+def progress_of(mover: Mover) -> Progress:
+    own = own_of(mover)
+    return Progress(own.state, own.stage, own.dwelt, own.left)
+
+
+@inline
+def _dwell_at(mover: Mover, stage: int) -> int:
+    return mover.stops[unsigned(stage)].dwell if stage < len(mover.stops) else 0
+
+
+@inline
+def _left(mover: Mover, state: int, stage: int, dwelt: int) -> int:
+    leg = stage - own_of(mover).stage
+    if leg >= own_of(mover).legs:
+        return 0
+    left = steps_left(mover.legs[unsigned(leg)], mover.motions, state)
+    left += _dwell_at(mover, stage) - dwelt
+    return left + own_of(mover).onward if leg == 0 else left
+
+
+@inline
+def take_edge(window: Window, mover: Mover, before: Progress, edge: Row) -> tuple[Progress, int]:
+    """Where it leads, and the steps that it loses."""
+    state = before.state + edge.change
+    place = place_of(mover.motions, state)
+    stage, dwelt = serve(mover.stops, place, before.stage, before.dwelt, edge.move == WAIT)
+    left = _left(mover, state, stage, dwelt)
+    spent = 0
+    if before.left:
+        spent = 2 if window.against[unsigned(place)] & edge.bit else 1
+    loss = min(max(spent + left - before.left, 0), _MOST_LOSS)
+    return Progress(state, stage, dwelt, left), loss
+
+
+@inline
+def edge_at(mover: Mover, state: int, step: int) -> Row:
+    """That of its route, which must be legal."""
+    number = edge_for(mover.motions, state, mover.moves[unsigned(step)])
+    return mover.motions.edges[unsigned(number)]
+
+
+@kernel
+def find_meetings(window: Window, robot: int, meetings: Meetings) -> int:
+    """Fill in whom its route meets, or CLOSED, as far as there is room. Returns how many."""
+    mover = mover_in(window, robot)
+    state = own_of(mover).state
+    count = 0
+    last = NOBODY
+    for step in range(STEPS):
+        edge = edge_at(mover, state, step)
+        origin = place_of(mover.motions, state)
+        for claim in claims_of(mover.motions, edge):
+            for other in rivals(window.occupancy, origin + claim.offset, step, claim.uses):
+                if other != NOBODY and other != robot and other != last and count < len(meetings):
+                    meetings[count].robot = last = other
+                    meetings[count].step = step + 1
+                    count += 1
+        state += edge.change
+    return count
+
+
+@kernel
+def book(window: Window, robot: int) -> None:
+    """Write its route over whatever robots are there."""
+    mover = mover_in(window, robot)
+    state = own_of(mover).state
+    for step in range(STEPS):
+        edge = edge_at(mover, state, step)
+        origin = place_of(mover.motions, state)
+        for claim in claims_of(mover.motions, edge):
+            take(window.occupancy, origin + claim.offset, step, robot, claim.uses)
+        state += edge.change
+
+
+@kernel
+def unbook(window: Window, robot: int) -> None:
+    """Clear what it still holds of its route."""
+    mover = mover_in(window, robot)
+    state = own_of(mover).state
+    for step in range(STEPS):
+        edge = edge_at(mover, state, step)
+        origin = place_of(mover.motions, state)
+        for claim in claims_of(mover.motions, edge):
+            give_up(window.occupancy, origin + claim.offset, step, robot)
+        state += edge.change
+
+
+@kernel
+def close_places(window: Window, closures: Closures, done: int) -> None:
+    """For a window that begins after `done` steps."""
+    for closure in closures:
+        for step in range(max(closure.first - done - 1, 0), min(closure.last - done, STEPS)):
+            close(window.occupancy, closure.place, step)
+
+
+@kernel
+def measure(window: Window) -> None:
+    """Work out from its legs what each robot has left."""
+    for robot in range(len(window.robots)):
+        mover = mover_in(window, robot)
+        own = own_of(mover)
+        own.first_leg = steps_left(mover.legs[0], mover.motions, own.state) if own.legs else 0
+        own.second_leg = own.onward = 0
+        if own.legs == 2:
+            own.second_leg = FAR
+            first, end = states_on(mover.motions, mover.stops[own.stage].place)
+            for state in range(first, end):
+                own.second_leg = min(
+                    own.second_leg, steps_left(mover.legs[1], mover.motions, state)
                 )
-            own[ONWARD] = lefts[robot, 1] + (
-                window.stops[stop + 1, DWELL] if own[STAGE] + 1 < own[STOPS] else 0
-            )
-        own[LEFT] = needs(window, poses, robot, own[POSE], own[STAGE], own[DWELT])
+            own.onward = own.second_leg + _dwell_at(mover, own.stage + 1)
+        own.left = _left(mover, own.state, own.stage, own.dwelt)
 
 
 @kernel
 def move_on(window: Window, steps: int) -> None:
     """Make the first moves of the window, and move the others to its front."""
     for robot in range(len(window.robots)):
-        own, poses, moves = window.robots[robot], poses_in(window, robot), window.moves[robot]
-        state = state_of(window, robot)
+        mover = mover_in(window, robot)
+        own = own_of(mover)
+        progress = progress_of(mover)
+        for step in range(steps):
+            stage = progress.stage
+            progress, loss = take_edge(
+                window, mover, progress, edge_at(mover, progress.state, step)
+            )
+            own.lost = own.lost + loss if progress.stage == stage and progress.left else 0
         for step in range(STEPS):
-            if step < steps:
-                stage = state[1]
-                state, loss = take_step(window, poses, robot, state, signed(moves[step]))
-                own[LOST] = (own[LOST] + loss) * (state[1] == stage and state[3] > 0)
-            moves[step] = moves[step + steps] if step + steps < STEPS else WAIT
-        own[POSE], own[STAGE], own[DWELT] = state[0], state[1], state[2]
+            mover.moves[step] = mover.moves[step + steps] if step + steps < STEPS else WAIT
+        own.state = progress.state
+        own.stage = progress.stage
+        own.dwelt = progress.dwelt

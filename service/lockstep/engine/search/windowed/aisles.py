@@ -1,6 +1,6 @@
 """Aisles one cell wide get a direction each, by turns, so that robots seldom meet head on.
 
-A move against its lane counts as two steps, so a robot with no other way still goes.
+A move against its aisle counts as two steps, so a robot with no other way still goes.
 """
 
 import numpy as np
@@ -10,9 +10,10 @@ from lockstep.model.cells import Mask
 from lockstep.model.moves import DOWN, LEFT, RIGHT, UP
 
 
-def against_lanes(walls: Mask) -> U8:
-    """Per cell, a bit for the move into it that goes against its lane."""
-    against, framed = np.zeros(walls.shape, np.uint8), np.pad(walls, 1, constant_values=True)
+def against_aisles(walls: Mask) -> U8:
+    """Per cell, a bit for the move into it that goes against its aisle."""
+    against = np.zeros(walls.shape, np.uint8)
+    framed = np.pad(walls, 1, constant_values=True)
     for marks, around, moves in (
         (against, framed, (LEFT, RIGHT)),
         (against.T, framed.T, (UP, DOWN)),
