@@ -2,11 +2,12 @@ PYTHON ?= python3
 BIND ?= 127.0.0.1:8000
 CONTRACT ?= openapi/openapi.json
 SDKS ?= build/sdks
+QUICK := tests/api tests/engine --ignore tests/engine/runtime --ignore tests/engine/test_textbook.py
 BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test lint bench bench-crowds bench-fleets bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -14,7 +15,12 @@ run: .venv/.runtime
 	$(BIN)/lockstep serve --bind $(BIND)
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/python -m tests.support.kernels
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+quick: install
+	$(BIN)/python -m tests.support.kernels
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m 'not slow' $(QUICK)
 
 lint: install
 	$(BIN)/ruff check .

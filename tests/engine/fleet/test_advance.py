@@ -55,6 +55,7 @@ def test_the_fleet_comes_back_as_the_moves_leave_it():
 
 
 @pytest.mark.parametrize("keeps_memos", [True, False])
+@pytest.mark.slow
 def test_a_shift_serves_stops_and_starves_nobody(keeps_memos):
     def call(body):
         robots = [
@@ -108,7 +109,7 @@ def test_any_memo_and_the_shortest_limit_give_legal_moves():
         for each in problem["robots"]:
             moves = "".join(rng.choices("UDLRWCA", k=rng.randrange(13)))
             each["memo"] = rng.choice(
-                [f"{rng.randrange(10**6)}:9:{moves}", moves, "é" * 9_999, "-1:R"]
+                [f"{rng.randrange(10**4)}:{moves}"] * 3 + [moves, "é" * 9_999, "-1:R"]
             )
         advance(problem, rng.choice([1, 5, 23]), time_limit_ms=rng.choice([1, 20]))
 

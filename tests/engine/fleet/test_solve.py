@@ -6,7 +6,7 @@ import pytest
 import lockstep
 from tests.reference import fleets
 from tests.reference.fleet import Fleet, brute_force, trace
-from tests.support.maps import cell, crowd, fleet, floor_cells, random_trips, robot, rooms
+from tests.support.maps import cell, crowd, fleet, floor_cells, random_trips, robot
 from tests.support.service import client_with, solve
 from tests.support.wild import wild
 
@@ -17,6 +17,7 @@ def moves_of(solution):
     return [path["moves"].replace("W", "") for path in solution["paths"]]
 
 
+@pytest.mark.slow
 def test_tiny_fleets_agree_with_brute_force():
     for seed in range(2_000 if os.environ.get("THOROUGH") else 200):
         problem = fleets.tiny(seed)
@@ -141,13 +142,18 @@ def test_a_million_steps_of_dwell_or_closure_need_no_layers():
 
 
 @pytest.mark.parametrize("objective", ["makespan", "sum_of_costs"])
-def test_a_ghost_problem_written_as_a_fleet_costs_the_same(objective):
-    trips = random_trips(rooms(32), 15)
-    solutions = [
-        solve(each, objective=objective)
-        for each in (crowd(rooms(32), trips), fleet(rooms(32), *(robot(*trip) for trip in trips)))
-    ]
-    assert len({(each["status"], each["lower_bound"]) for each in solutions}) == 1
+def test_the_fleet_searches_agree_with_the_ghost_searches(objective):
+    """A closure that nobody meets keeps the fleet from being handed to the ghost searches."""
+    grid, closures = (
+        [*OPEN, "#" * 19 + "."],
+        [{"cell": cell(20, 19), "first_step": 1, "last_step": 1}],
+    )
+    trips = random_trips(OPEN, 12)
+    ghosts = solve(crowd(grid, trips), objective=objective)
+    robots = solve(
+        fleet(grid, *(robot(*trip) for trip in trips), closures=closures), objective=objective
+    )
+    assert (robots["status"], robots["lower_bound"]) == ("optimal", ghosts["lower_bound"])
 
 
 @pytest.mark.parametrize("drive", ["slide", "forward"])
@@ -158,10 +164,11 @@ def test_matching_proves_a_crowd_that_shares_a_zone(drive):
     assert solve(fleet(OPEN, *robots, zones=[zone]))["lower_bound"] == 19 * 15 + 17
 
 
+@pytest.mark.slow
 def test_wild_fleets_get_legal_plans_whose_bounds_no_other_seed_beats():
     planned = 0
     for seed in range(30):
-        one, other = (solve(wild(seed), seed=dice, time_limit_ms=150) for dice in (0, 1))
+        one, other = (solve(wild(seed), seed=each, time_limit_ms=150) for each in (0, 1))
         planned += "paths" in one
         for bounded, found in ((one, other), (other, one)):
             if "paths" in found:
@@ -172,7 +179,8 @@ def test_wild_fleets_get_legal_plans_whose_bounds_no_other_seed_beats():
     assert planned >= 10
 
 
-def test_with_little_memory_tables_are_made_in_haste_and_the_bound_is_the_same():
+@pytest.mark.slow
+def test_with_little_memory_tables_are_partial_and_the_bound_is_the_same():
     problem = fleets.mixed(
         ["." * 40 + "#" * (row % 9 < 6) + "." * (40 - (row % 9 < 6)) for row in range(80)], 40, 1
     )

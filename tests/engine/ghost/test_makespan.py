@@ -128,9 +128,9 @@ def test_a_lone_traveller_beside_a_dense_crowd_goes_straight():
 
 def test_a_longer_limit_is_never_worse():
     problem = crowd(rooms(32), random_trips(rooms(32), 400))
-    solutions = [solve(problem, time_limit_ms=limit) for limit in (1, 100, 2_000)]
+    solutions = [solve(problem, time_limit_ms=limit) for limit in (150, 400, 2_000)]
     bounds = [solution["lower_bound"] for solution in solutions]
-    steps = [solution.get("steps", 10**6) for solution in solutions]
+    steps = [solution["steps"] for solution in solutions]
     assert bounds == sorted(bounds)
     assert steps == sorted(steps, reverse=True)
     assert steps[-1] < steps[0]
@@ -143,6 +143,7 @@ def test_without_room_for_a_price_table_ranks_find_the_plan():
 
 
 @pytest.mark.parametrize(("side", "agents", "algorithm"), [(2000, 3000, "auto"), (60, 4, "bfs")])
+@pytest.mark.slow
 def test_the_peak_of_the_process_stays_in_the_budget(side, agents, algorithm):
     grid = ["." * side] * side
     with Server(solve_memory_mb=64) as server:
@@ -156,7 +157,7 @@ def test_the_peak_of_the_process_stays_in_the_budget(side, agents, algorithm):
 
 def test_a_cut_across_slanting_bands_stays_inside_its_own_region():
     solution = solve(case("slanting_bands"), time_limit_ms=3_000)
-    assert solution["lower_bound"] <= solution["steps"]
+    assert (solution["status"], solution["steps"]) == ("optimal", 20)
 
 
 @given(st.randoms(use_true_random=True))
