@@ -1,5 +1,6 @@
 """Text files as people really save them: any usual encoding, any line ending."""
 
+import json
 import re
 from copy import copy
 from dataclasses import dataclass
@@ -9,15 +10,15 @@ from charset_normalizer import from_bytes
 
 from lockstep.errors import InvalidFile
 
-# A map looks like noise, so no reading is refused as too chaotic, and only the usual ones compete.
-_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BLANKS = re.compile(r"[ \t\n]*")
 _OPENING_FENCE = re.compile(r"\s*+```.*+(?=\n)")
 _NO_BREAK_SPACES = "\u00a0\u2007\u202f"
 
 
 def decode(data: bytes) -> str:
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best())
+    # A map looks like noise, so no reading is refused as too chaotic, and few may compete.
+    usual = [json.detect_encoding(data), "utf_8", "cp1252", "latin_1"]
+    return str(from_bytes(data, cp_isolation=usual, threshold=100).best())
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class Reporter:
     def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
         """`peek` gives the bound and the best cost so far."""
         self._peek = peek
-        self._due = 0
+        self._due = -math.inf
 
     def look(self) -> None:
         if self._on_progress and (now := clock()) >= self._due and self._peek() != self._told:
