@@ -7,7 +7,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -38,6 +38,9 @@ bench-crowds: install
 
 bench-fleets: install
 	$(BIN)/python -m benchmarks.fleets $(or $(DATA),$(error give the problem files as DATA=folder))
+
+bench-jams: install
+	$(BIN)/python -m benchmarks.jams $(or $(DATA),$(error give the floors as DATA=folder))
 
 bench-limits: install
 	$(BIN)/python -m benchmarks.limits

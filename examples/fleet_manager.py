@@ -27,7 +27,10 @@ def pick_order():
 
 
 def drive(paths):
-    """Stands in for the floor: any robot may run late, and none moves before those it waits for."""
+    """Stands in for the floor: any robot may run late, and none moves before those it waits for.
+
+    Dependencies hold within one reply, so it returns only when all have made their last move.
+    """
     done = {path.id: 0 for path in paths}
     while unfinished := [path for path in paths if done[path.id] < len(path.moves)]:
         path = rng.choice(unfinished)
@@ -52,10 +55,13 @@ for call in range(40):
         include_dependencies=True,
         time_limit_ms=50,
     )
-    reply = api.advance(AdvanceRequest(problem=problem, steps=5))
+    reply = api.advance(AdvanceRequest(problem=problem, steps=5, on_fault="isolate"))
     drive(reply.paths)
     robots = reply.robots  # with their new places, the stops that are left, and their memos
     served += sum(len(path.served) for path in reply.paths)
-    stuck |= {f"{each.id} ({each.reason})" for each in reply.stuck}
+    for each in reply.stuck:
+        if each.detail not in stuck:
+            print(f"{each.reason}: {each.detail}")
+            stuck.add(each.detail)
 
-print(f"served {served} stops; stuck: {', '.join(sorted(stuck))}")
+print(f"served {served} stops")

@@ -62,6 +62,8 @@ class NoLegalMoves(InputError):
     """Commitments and closures leave a fleet no way to go on."""
 
     code = "no_legal_moves"
+    robots: Sequence[int] = ()
+    """Those that are to blame."""
 
 
 class SettingError(ValueError):

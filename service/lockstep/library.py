@@ -16,7 +16,8 @@ from lockstep.files.plans import check_plan
 from lockstep.files.problems import read_contents
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
 from lockstep.formats.text import File
-from lockstep.model.advances import Advance
+from lockstep.model.advances import Advance, Call
+from lockstep.model.fleet_checks import OnFault
 from lockstep.model.maps import Map
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem, Problem
 from lockstep.model.requests import Algorithm, Objective, Request
@@ -57,13 +58,20 @@ def fleet_problem(
     zones: Mapping[str, Iterable[Pair]] | Iterable[Zone] = (),
     closures: Iterable[Closure] = (),
     following: bool = True,
+    *,
+    on_fault: OnFault = "refuse",
 ) -> FleetProblem:
-    """Robots of any shape, with stops to serve. Raises InputError."""
+    """Robots of any shape, with stops to serve. Raises InputError.
+
+    With `isolate`, faults of single robots are left for an `advance` that isolates them too.
+    """
     if not isinstance(following, int | np.bool_):
         raise InvalidField("following must be true or false", "/following")
     limits = Settings.for_own_work()
     parts = arguments.robots_of(robots), arguments.zones_of(zones), arguments.closures_of(closures)
-    return read_fleet_grid(arguments.rows_of(grid, limits), *parts, bool(following), limits)
+    return read_fleet_grid(
+        arguments.rows_of(grid, limits), *parts, bool(following), limits, on_fault
+    )
 
 
 def read_problems(
@@ -109,6 +117,7 @@ def solve(
     request = Request(
         problem, algorithm, time_limit_ms, False, objective, max_gap, seed, include_dependencies
     )
+    _refuse_faults(problem)
     return _solver().solve(request, on_progress=on_progress)
 
 
@@ -119,6 +128,7 @@ def advance(
     time_limit_ms: int | None = None,
     seed: int = 0,
     include_dependencies: bool = False,
+    on_fault: OnFault = "refuse",
 ) -> Advance:
     """A fleet's next moves, and its robots and closures as those leave them."""
     from lockstep.solving import advancing
@@ -126,7 +136,7 @@ def advance(
     request = Request(
         problem, time_limit_ms=time_limit_ms, seed=seed, include_dependencies=include_dependencies
     )
-    return advancing.advance(request, steps, Settings.for_own_work())
+    return advancing.advance(Call(request, steps, on_fault), Settings.for_own_work())
 
 
 def verify(
@@ -139,6 +149,7 @@ def verify(
     """
     if not isinstance(problem, Problem | Map):
         raise InvalidField("give a problem or a map, and then the plan")
+    _refuse_faults(problem)
     plan: File | list[GivenPath]
     if isinstance(paths, str | PathLike):
         plan = File(paths) if isinstance(paths, str) else _opened(paths)
@@ -148,6 +159,11 @@ def verify(
     checked = check_plan(problem, plan, solver.verify, solver.settings)
     _warn(checked.warnings)
     return checked.verdict
+
+
+def _refuse_faults(problem: Problem | Map) -> None:
+    if isinstance(problem, FleetProblem):
+        problem.refuse_faults()
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -165,3 +165,12 @@ def test_a_fleet_is_converted_solved_and_verified(run, tmp_path):
     (tmp_path / "fleet.json").write_text(run("convert -", problem).stdout)
     done = run("verify fleet.json -", run("solve fleet.json --json").stdout)
     assert done.stdout == "valid: 7 steps, sum of costs 7, last arrival 7\n"
+
+
+def test_a_fleet_is_advanced(run):
+    problem = fleet(["...#."], robot((0, 0), stops=[(0, 2)]), robot((0, 4), stops=[(0, 3)]))
+    assert run("advance -", problem).returncode == 2
+    done = run("advance - --steps 3 --on-fault isolate", problem)
+    assert done.stdout.splitlines()[::3] == ["0: RRW", "1 stop served"]
+    reply = json.loads(run("advance - --json", {"problem": problem, "on_fault": "isolate"}).stdout)
+    assert [each["reason"] for each in reply["stuck"]] == ["invalid"]

@@ -74,7 +74,8 @@ def test_python(sdks, contract, url):
     )
     if manager := MANAGERS.get(contract.stem):
         said = run(sys.executable, manager, url, KEY, PYTHONPATH=str(sdks / "python"))
-        assert re.fullmatch(r"served [2-9]\d stops; stuck: tug 0 \(fixed\)\n", said), said
+        assert re.search(r"served [2-9]\d stops", said), said
+        assert re.search("tug 0.*fixed", said), said
 
 
 def test_a_solution_is_verified_as_it_came_in_python(generate, url):

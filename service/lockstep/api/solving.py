@@ -10,6 +10,7 @@ from lockstep.api.reading import Blueprint, read_body
 from lockstep.errors import InputError
 from lockstep.formats.contest import HEADERS
 from lockstep.formats.text import decode
+from lockstep.model.advances import Call
 from lockstep.model.problems import Mode
 from lockstep.model.requests import Request
 from lockstep.schemas.advance import AdvanceRequestSchema, AdvanceSchema, advance_document
@@ -64,10 +65,10 @@ def solve_problems(asked: list[Request | InputError]) -> dict[str, Any]:
 @blueprint.doc(**json_operation("advance"))
 @blueprint.arguments(AdvanceRequestSchema())
 @blueprint.response(200, AdvanceSchema, description="Legal moves, however short the time was.")
-def advance_fleet(asked: dict[str, Any]) -> dict[str, Any]:
+def advance_fleet(call: Call) -> dict[str, Any]:
     """Give a fleet its next moves, so as to serve the most stops in the long run."""
-    moved = advance(asked["problem"], asked["steps"], current_solver().settings, current_ticket())
-    return advance_document(moved, asked["problem"].include_cells)
+    moved = advance(call, current_solver().settings, current_ticket())
+    return advance_document(moved, call)
 
 
 @blueprint.post("/judge/<any(ghost, body):mode>")

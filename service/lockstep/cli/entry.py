@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
+from lockstep.cli.advance import advance
 from lockstep.cli.commands import convert, judge, openapi, serve
 from lockstep.cli.exits import Exit
 from lockstep.cli.outputs import CLEAR_LINE
@@ -40,7 +41,7 @@ class _Commands(click.Group):
             _fail(error, Exit.FAILED)
 
 
-@click.group(cls=_Commands, commands=[solve, judge, verify, convert, serve, openapi])
+@click.group(cls=_Commands, commands=[solve, advance, judge, verify, convert, serve, openapi])
 @click.help_option("-h", "--help")
 @click.version_option(__version__, prog_name="lockstep", message="%(prog)s %(version)s")
 def lockstep() -> None:

@@ -39,6 +39,13 @@ def read_problem_and_plan(stream: BinaryIO, limits: Settings) -> dict[str, Any]:
     return load(PlanSchema(), read_json_file(file, limits), limits)
 
 
+def read_document(stream: BinaryIO, limits: Settings) -> dict[str, Any]:
+    document = read_json_file(file_of(stream, limits), limits)
+    if not isinstance(document, dict):
+        raise InvalidFile("the file must hold one JSON object")
+    return document
+
+
 def warn(messages: Sequence[str]) -> None:
     for message in messages:
         click.echo(f"lockstep: warning: {message}", err=True)

@@ -1,12 +1,13 @@
 """The options that several commands share, and the readers of their values."""
 
 import math
-from typing import get_args
+from collections.abc import Callable
+from typing import Any, get_args
 
 import click
 
 from lockstep.formats.text import whole_number
-from lockstep.model.requests import Objective
+from lockstep.model.requests import MAX_SEED, Objective
 
 FILE = click.File("rb")
 agents = click.option(
@@ -20,6 +21,9 @@ objective = click.option(
     "--objective",
     type=click.Choice(get_args(Objective)),
     help="What to minimise. Naming it also shows the sum of costs.",
+)
+seed = click.option(
+    "--seed", type=click.IntRange(0, MAX_SEED), metavar="N", help="For random choices. Default: 0."
 )
 svg = click.option(
     "--svg", type=click.File("wb"), metavar="FILE", help="Also draw the plan, animated."
@@ -39,3 +43,14 @@ def counts(_context: object, _option: object, text: str | None) -> list[int | No
     if any((number or 0) < 1 for number in numbers):
         raise click.BadParameter("must be whole numbers from 1, such as 50 or 10,20,50")
     return numbers
+
+
+def time_limit(help_text: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--time-limit",
+        "time_limit_ms",
+        type=float,
+        metavar="S",
+        callback=milliseconds,
+        help=help_text,
+    )

@@ -14,7 +14,7 @@ from lockstep.cli.outputs import CSV_HEADER, ProgressLine, csv_row, describe_sol
 from lockstep.errors import counted
 from lockstep.formats.plans import WRITERS
 from lockstep.formats.svg import draw_solution
-from lockstep.model.requests import MAX_SEED, Algorithm, Request
+from lockstep.model.requests import Algorithm, Request
 from lockstep.model.solutions import Solution
 from lockstep.schemas.solution import Reply, SolutionSchema
 from lockstep.settings import Settings
@@ -30,14 +30,7 @@ from lockstep.settings import Settings
     help="Take only the first N agents. Several counts give a run each.",
 )
 @options.cell_size
-@click.option(
-    "--time-limit",
-    "time_limit_ms",
-    type=float,
-    metavar="S",
-    callback=options.milliseconds,
-    help="Seconds for each problem. Default: 10.",
-)
+@options.time_limit("Seconds for each problem. Default: 10.")
 @click.option("--algorithm", type=click.Choice(get_args(Algorithm)), help="Default: auto.")
 @options.objective
 @click.option(
@@ -46,9 +39,7 @@ from lockstep.settings import Settings
     metavar="G",
     help="Stop at a cost of (1 + G) × the bound.",
 )
-@click.option(
-    "--seed", type=click.IntRange(0, MAX_SEED), metavar="N", help="For random choices. Default: 0."
-)
+@options.seed
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row of figures for each run.")
 @click.option(

@@ -7,6 +7,7 @@ import numpy as np
 
 from lockstep.errors import InputError, counted, ordinal, quoted
 from lockstep.model.cells import Cell, Mask, why_not_floor
+from lockstep.model.fleet_checks import OnFault
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem
 from lockstep.model.robots import ARROWS, Closure, Robot, Zone
 from lockstep.settings import Settings
@@ -142,6 +143,7 @@ def read_fleet_grid(
     closures: Sequence[Closure],
     following: bool,
     limits: Settings,
+    on_fault: OnFault = "refuse",
 ) -> FleetProblem:
     picture = _Picture(grid, "".join(ARROWS), _FLEET_HELP, limits)
     limits.check_agent_count(len(robots), "robots")
@@ -151,5 +153,11 @@ def read_fleet_grid(
         if mark.encode() in picture.marks
     }
     return FleetProblem(
-        picture.mask(_GHOST_WALLS), tuple(robots), arrows, tuple(zones), tuple(closures), following
+        walls=picture.mask(_GHOST_WALLS),
+        robots=tuple(robots),
+        arrows=arrows,
+        zones=tuple(zones),
+        closures=tuple(closures),
+        following=following,
+        on_fault=on_fault,
     )

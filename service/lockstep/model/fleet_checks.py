@@ -1,8 +1,8 @@
 """What makes a fleet problem valid. Whatever else makes a plan impossible is for the engine."""
 
 import re
-from collections.abc import Sequence, Sized
-from typing import NoReturn, get_args
+from collections.abc import Iterator, Sequence, Sized
+from typing import Literal, NamedTuple, NoReturn, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from lockstep.model.ids import check_ids, listed, name_of
 from lockstep.model.moves import LETTERS
 from lockstep.model.robots import Closure, Drive, Heading, Robot, Zone
 
+OnFault = Literal["refuse", "isolate"]
 _CHOICES = {
     "heading": get_args(Heading),
     "goal_heading": (*get_args(Heading), None),
@@ -20,9 +21,19 @@ _CHOICES = {
 }
 
 
+class RobotFault(NamedTuple):
+    robot: int
+    error: InputError
+    sound_stops: int | None = None
+    """If only its work is at fault, the stops that it can serve before."""
+    rival: int | None = None
+    """Another robot that it overlaps."""
+
+
 def check_fleet(
     walls: Mask, robots: Sequence[Robot], zones: Sequence[Zone], closures: Sequence[Closure]
-) -> None:
+) -> list[RobotFault]:
+    """Returns the faults of single robots. Raises InputError for any other, and past a limit."""
     if not robots:
         raise InputError("there is no robot: list one at least", "/robots")
     check_ids((robot.id for robot in robots), "robot")
@@ -30,15 +41,23 @@ def check_fleet(
     _check_closures(walls, closures)
     zone_ids = {zone.id for zone in zones}
     ending: dict[Cell, Robot] = {}
+    faults = []
     for index, robot in enumerate(robots):
+        sound_stops = None
         try:
             _check_body(robot)
-            _check_stops(walls, robot)
+            sound_stops = 0
+            for _ in _checked_stops(walls, robot):
+                sound_stops += 1
             _check_goal(walls, robot, zone_ids, ending)
-        except InputError as error:
+        except (OverLimit, InvalidField) as error:
             raise error.within(f"/robots/{index}") from None
+        except InputError as error:
+            faults.append(RobotFault(index, error.within(f"/robots/{index}"), sound_stops))
     _check_areas(robots)
-    _check_starts(walls, robots)
+    shapeless = {fault.robot for fault in faults if fault.sound_stops is None}
+    bodies = [Robot(r.id, r.start) if n in shapeless else r for n, r in enumerate(robots)]
+    return [*faults, *_faults_of_starts(walls, bodies)]
 
 
 def _of(robot: Robot) -> str:
@@ -137,7 +156,7 @@ def _check_areas(robots: Sequence[Robot]) -> None:
             )
 
 
-def _check_starts(walls: Mask, robots: Sequence[Robot]) -> None:
+def _faults_of_starts(walls: Mask, robots: Sequence[Robot]) -> Iterator[RobotFault]:
     footprints = [robot.footprint(robot.heading) for robot in robots]
     owners = np.repeat(np.arange(len(robots)), list(map(len, footprints)))
     pivots = np.array([robot.start for robot in robots], np.float64)  # any integer fits
@@ -147,19 +166,22 @@ def _check_starts(walls: Mask, robots: Sequence[Robot]) -> None:
     _, firsts, groups = np.unique(places, return_index=True, return_inverse=True)
     first_owners = owners[firsts[groups]]
     is_wrong = ~is_on_map | walls.reshape(-1)[places] | (first_owners != owners)
-    if not is_wrong.any():
-        return
-    wrong = is_wrong.argmax()
-    robot, cell = robots[owners[wrong]], Cell(*map(int, cells[wrong]))
-    if fault := why_not_floor(walls, cell):
-        part = "" if cell == robot.start else "a cell of "
-        detail = f"{part}{_of(robot)} starts {fault} ({cell})"
-    else:
-        detail = f"robots {listed([robots[first_owners[wrong]].id, robot.id])} both start on {cell}"
-    raise InputError(detail, f"/robots/{owners[wrong]}/start")
+    (wrongs,) = is_wrong.nonzero()
+    for wrong in wrongs[np.unique(owners[wrongs], return_index=True)[1]].tolist():
+        index = int(owners[wrong])
+        robot = robots[index]
+        cell = Cell(*map(int, cells[wrong]))
+        rival = None
+        if fault := why_not_floor(walls, cell):
+            part = "" if cell == robot.start else "a cell of "
+            detail = f"{part}{_of(robot)} starts {fault} ({cell})"
+        else:
+            rival = int(first_owners[wrong])
+            detail = f"robots {listed([robots[rival].id, robot.id])} both start on {cell}"
+        yield RobotFault(index, InputError(detail, f"/robots/{index}/start"), rival=rival)
 
 
-def _check_stops(walls: Mask, robot: Robot) -> None:
+def _checked_stops(walls: Mask, robot: Robot) -> Iterator[int]:
     _check_count(robot.stops, limits.MAX_STOPS, f"stops of {_of(robot)}", "/stops")
     total = 0
     for index, (cell, dwell) in enumerate(robot.stops):
@@ -175,6 +197,7 @@ def _check_stops(walls: Mask, robot: Robot) -> None:
         if (total := total + dwell) > limits.MAX_DWELL:
             detail = f"the dwells of {_of(robot)} add up to over the limit of {limits.MAX_DWELL:,}"
             raise OverLimit(detail, f"/stops/{index}/dwell")
+        yield index
 
 
 def _check_goal(walls: Mask, robot: Robot, zone_ids: set[str], ending: dict[Cell, Robot]) -> None:

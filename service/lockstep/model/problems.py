@@ -3,16 +3,16 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field, fields
 from functools import cached_property
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lockstep.errors import InputError
 from lockstep.model.cells import Cell, Mask, why_not_floor
-from lockstep.model.fleet_checks import check_fleet
+from lockstep.model.fleet_checks import OnFault, RobotFault, check_fleet
 from lockstep.model.ids import check_ids, name_of
 from lockstep.model.robots import Closure, Robot, Zone
 
@@ -141,9 +141,28 @@ class FleetProblem:
     zones: tuple[Zone, ...] = ()
     closures: tuple[Closure, ...] = ()
     following: bool = True
+    on_fault: InitVar[OnFault] = "refuse"
+    faults: tuple[RobotFault, ...] = field(init=False)
+    """Those of single robots, if they were not refused. Only advancing can work round them."""
 
-    def __post_init__(self) -> None:
-        check_fleet(self.walls, self.robots, self.zones, self.closures)
+    def __post_init__(self, on_fault: OnFault) -> None:
+        faults = check_fleet(self.walls, self.robots, self.zones, self.closures)
+        object.__setattr__(self, "faults", tuple(faults))
+        if on_fault == "refuse":
+            self.refuse_faults()
+
+    def refuse_faults(self) -> None:
+        if self.faults:
+            first = self.faults[0].error
+            raise type(first)(first.detail, faults=[each.error.faults[0] for each in self.faults])
+
+    def but(self, **changes: Any) -> "FleetProblem":
+        """A problem that is made from this one. It is taken on trust, which saves the checks."""
+        other = object.__new__(FleetProblem)
+        vars(other).update(
+            {each.name: getattr(self, each.name) for each in fields(self)}, **changes
+        )
+        return other
 
     def goals_of(self, robot: Robot) -> Sequence[Cell]:
         """The cells on which it may end; none if it may end anywhere."""

@@ -50,6 +50,14 @@ class Closure(NamedTuple):
     last_step: int
 
 
+def closures_after(closures: Sequence[Closure], steps: int) -> tuple[Closure, ...]:
+    return tuple(
+        Closure(cell, max(first - steps, 1), last - steps)
+        for cell, first, last in closures
+        if last > steps
+    )
+
+
 @dataclass(frozen=True)
 class Robot:
     """Every cell here is that of its pivot."""
@@ -83,6 +91,24 @@ class Robot:
     def offsets(self, heading: str = "U") -> tuple[Cell, ...]:
         """Its footprint, as cells."""
         return _offsets(tuple(self.shape), heading)
+
+    def after(
+        self, steps: int, start: Cell, heading: str, served: int, dwelt: int, memo: str = ""
+    ) -> "Robot":
+        """As some steps leave it, with so many stops served and so many waits made at the next."""
+        stops = list(self.stops[served:])
+        if dwelt:
+            stops[0] = stops[0]._replace(dwell=stops[0].dwell - dwelt)
+        moved = object.__new__(Robot)  # five times as quick as `replace`
+        vars(moved).update(
+            vars(self),
+            start=start,
+            heading=heading,
+            stops=stops,
+            committed=self.committed[steps:],
+            memo=memo,
+        )
+        return moved
 
     def with_only_stops(self, count: int) -> "Robot":
         """With no work but its first stops."""

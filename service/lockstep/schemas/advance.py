@@ -1,13 +1,14 @@
 """A call to advance a fleet, and its reply, as JSON."""
 
-from typing import Any
+from typing import Any, get_args
 
-from marshmallow import fields
+from marshmallow import fields, post_load
 
 from lockstep.formats.document import closure_document, robot_document
-from lockstep.model.advances import MAX_STEPS, Advance
-from lockstep.schemas.base import Part, Strict, Whole, Written, about
-from lockstep.schemas.problem import ProblemSchema
+from lockstep.model.advances import MAX_STEPS, Advance, Call
+from lockstep.model.fleet_checks import OnFault
+from lockstep.schemas.base import Choice, Part, Strict, Whole, Written, about, if_it_applies
+from lockstep.schemas.problem import ProblemSchema, on_robot_fault
 from lockstep.schemas.robots import ClosureSchema, RobotSchema
 from lockstep.schemas.solution import AgentPathSchema, Reply
 
@@ -19,14 +20,39 @@ class AdvanceRequestSchema(Strict):
         ProblemSchema, **about("A fleet problem. Its `time_limit_ms` defaults to 1,000.")
     )
     steps = Whole(1, MAX_STEPS, **about("How many moves each robot gets."))
+    on_fault = Choice(
+        get_args(OnFault),
+        **about(
+            "`refuse` (default): any fault is a 422. `isolate`: a fault of one robot's own puts it"
+            " in `stuck`, and the rest go on.",
+            required=False,
+        ),
+    )
+
+    def _deserialize(self, data: Any, **options: Any) -> Any:
+        isolates = isinstance(data, dict) and data.get("on_fault") == "isolate"
+        token = on_robot_fault.set("isolate" if isolates else "refuse")
+        try:
+            return super()._deserialize(data, **options)
+        finally:
+            on_robot_fault.reset(token)
+
+    @post_load
+    def _build(self, data: dict[str, Any], **_: Any) -> Call:
+        return Call(data.pop("problem"), **data)
 
 
 class StuckSchema(Strict):
     """A robot that cannot reach its next stop or goal. The others go on."""
 
     id = fields.String(**about("The robot's id."))
-    reason = fields.String(**about("`fixed` or `unreachable`. New codes may come."))
+    reason = fields.String(
+        **about("`fixed`, `unreachable`, `blocked` or `invalid`. New codes may come.")
+    )
     detail = fields.String(**about("The reason, as a sentence."))
+    by = fields.List(
+        fields.String(), **if_it_applies("If `blocked`: the ids of the robots in its way.")
+    )
 
 
 class AdvanceSchema(Strict):
@@ -42,10 +68,10 @@ class AdvanceSchema(Strict):
     stuck = fields.List(fields.Nested(StuckSchema), **about("The robots that cannot get on."))
 
 
-def advance_document(advance: Advance, include_cells: bool) -> dict[str, Any]:
+def advance_document(advance: Advance, call: Call) -> dict[str, Any]:
     """What AdvanceSchema should dump."""
     return {
-        "paths": Reply().paths(advance.paths, include_cells),
+        "paths": Reply().paths(advance.paths, call.request.include_cells),
         "robots": list(map(robot_document, advance.robots)),
         "closures": list(map(closure_document, advance.closures)),
         "stuck": advance.stuck,

@@ -1,5 +1,6 @@
 """A problem as JSON."""
 
+from contextvars import ContextVar
 from dataclasses import fields
 from typing import Any, get_args
 
@@ -7,6 +8,7 @@ from marshmallow import post_load
 
 from lockstep.errors import InputError
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
+from lockstep.model.fleet_checks import OnFault
 from lockstep.model.problems import Agent, Mode, Problem
 from lockstep.model.requests import Algorithm, Objective, Request
 from lockstep.model.robots import MAX_CLOSURES, MAX_ZONES
@@ -26,6 +28,7 @@ from lockstep.schemas.base import (
 from lockstep.schemas.cells import ID_LENGTH, CellSchema, cell_list
 from lockstep.schemas.robots import ClosureSchema, RobotSchema, ZoneSchema, robots_of
 
+on_robot_fault: ContextVar[OnFault] = ContextVar("on_fault", default="refuse")
 _FIELDS_OF_MODE = {"agents": "ghost", "body": "body", "targets": "body"} | dict.fromkeys(
     ["robots", "zones", "closures", "following"], "fleet"
 )
@@ -148,7 +151,9 @@ def _problem_of(data: dict[str, Any]) -> Problem:
             return read_body_grid(grid, data.get("body"), data.get("targets"), limits)
         case "fleet":
             rules = data.get("zones", ()), data.get("closures", ()), data.get("following", True)
-            return read_fleet_grid(grid, robots_of(data.get("robots", [])), *rules, limits)
+            return read_fleet_grid(
+                grid, robots_of(data.get("robots", [])), *rules, limits, on_robot_fault.get()
+            )
 
 
 def _named(agents: list[Agent]) -> list[Agent]:

@@ -15,6 +15,7 @@ from lockstep.api import create_app
 from lockstep.engine.runtime.kernels import compile_all
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
 from lockstep.logs import log_as_json
+from lockstep.model.advances import Call
 from lockstep.model.cells import Cell
 from lockstep.model.problems import Problem
 from lockstep.model.requests import Request
@@ -107,4 +108,4 @@ def _rehearse() -> None:
     robots = [Robot(str(n), Cell(0, n), Cell(0, 1 - n), drive="forward") for n in range(2)]
     request = Request(read_fleet_grid(["..", ".."], robots, (), (), True, limits), time_limit_ms=50)
     Solver(limits).solve(request)
-    advance(request, 5, limits)
+    advance(Call(request, 5), limits)

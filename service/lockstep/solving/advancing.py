@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from lockstep.engine.fleet import Advancer, NextMoves, any_legal_moves
+from lockstep.engine.fleet import Advancer, NextMoves, with_legal_moves
 from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, OutOfTime, Watcher
 from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.scheduler import finished
-from lockstep.errors import EngineFault, InputError, InvalidField, OverLimit
-from lockstep.model.advances import MAX_STEPS, Advance, Stuck
-from lockstep.model.cells import Cell
-from lockstep.model.ids import name_of
+from lockstep.errors import EngineFault, NoLegalMoves, OverLimit
+from lockstep.model.advances import Advance, Call, Stuck
+from lockstep.model.ids import listed, name_of
 from lockstep.model.problems import FleetProblem
-from lockstep.model.requests import Request
-from lockstep.model.robots import Closure, Robot
+from lockstep.model.robots import Robot, closures_after
+from lockstep.model.solutions import Path
 from lockstep.model.telling import paths_of
-from lockstep.model.verdicts import Violation
 from lockstep.settings import MEGABYTE, Settings
+from lockstep.solving.isolation import Isolation
 from lockstep.verifier.fleet import FleetReplay
 from lockstep.verifier.reach import Reach
 
@@ -25,110 +23,144 @@ DEFAULT_TIME_LIMIT_MS = 1_000
 _SECONDS_PER_ROBOT = 50e-6  # to read it, replay it and write it, which the caller waits for too
 _SHARE_AMONG_EVENTS = 0.8  # of the time; the rest is in case that a closure finds a robot standing
 _SPARE_SECONDS, _SPARE_PER_CELL = 0.07, 100e-9
+_SECOND_TRY_SECONDS = 0.03  # that must be left, to give the others moves once the events are met
 
 
-def advance(
-    request: Request, steps: int, settings: Settings, watcher: Watcher | None = None
-) -> Advance:
-    problem = request.problem
-    if not isinstance(problem, FleetProblem):
-        raise InputError(f"only a fleet can be advanced, not {problem.mode} mode", "/problem/mode")
-    if not (isinstance(steps, int) and 1 <= steps <= MAX_STEPS):
-        raise InvalidField(f"steps must be a whole number from 1 to {MAX_STEPS:,}", "/steps")
+def advance(call: Call, settings: Settings, watcher: Watcher | None = None) -> Advance:
+    problem = call.problem
     limit_ms = settings.time_limit(
-        request.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
+        call.request.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
     )
-    memory, watcher = settings.solve_memory_mb * MEGABYTE, watcher or Watcher()
     seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots)
-    has_events = problem.closures or any(robot.committed for robot in problem.robots)
-    budget = Budget(seconds * (_SHARE_AMONG_EVENTS if has_events else 1), memory, watcher)
-    latest = clock() + max(seconds, 0) + _SPARE_SECONDS + _SPARE_PER_CELL * problem.walls.size
-    watcher.begin(budget.deadline)
-    for moves, memos, stuck in _tries(request, problem, steps, budget, latest):  # noqa: B007
-        replay = FleetReplay(problem, moves, request.include_dependencies)
-        if not (violation := finished(replay.take_steps(steps))[0]):
-            break
-        if not has_events:
-            raise _illegal(problem, violation)
-    if violation:
-        raise _illegal(problem, violation)
-    robots = tuple(
-        _moved(robot, *replay.pose_of(index), steps, memos[index])
-        for index, robot in enumerate(problem.robots)
-    )
-    return Advance(
-        paths_of(problem, moves, replay.timing()._replace(arrivals=None)),
-        robots,
-        tuple(
-            Closure(cell, max(first - steps, 1), last - steps)
-            for cell, first, last in problem.closures
-            if last > steps
-        ),
-        _confirmed_stuck(problem, [robots[index] for index in stuck], budget, latest),
-    )
+    budget = Budget(seconds, settings.solve_memory_mb * MEGABYTE, watcher)
+    budget.watcher.begin(budget.deadline)
+    mover = _Mover(call, budget)
+    isolation = Isolation(problem, call.on_fault == "isolate")
+    while True:
+        try:
+            return _with_the_isolated(call, isolation, mover.advance(isolation))
+        except NoLegalMoves as error:
+            numbers = isolation.numbers
+            culprits = [numbers[index] for index in error.robots if index < len(numbers)]
+            if call.on_fault == "refuse" or not culprits:
+                raise
+            isolation.frozen |= dict.fromkeys(culprits, error.detail)
 
 
-def _illegal(problem: FleetProblem, violation: Violation) -> EngineFault:
-    return EngineFault(
-        f"advance made an illegal move ({violation.kind}) for map {problem.map_hash}"
-    )
+def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Advance:
+    """`moved` has only the robots that went on, and only their sound work."""
+    problem = call.problem
+    closures = closures_after(problem.closures, call.steps)
+    if not (isolation.frozen or problem.faults):
+        return Advance(moved.paths, moved.robots, closures, moved.stuck)
+    own = dict(zip(isolation.numbers, zip(moved.paths, moved.robots, strict=False), strict=False))
+    stuck = {each.id: each for each in moved.stuck}
+    paths = []
+    robots = []
+    for number, robot in enumerate(problem.robots):
+        dependencies = () if call.request.include_dependencies else None
+        path = Path(robot.id, robot.start, "W" * call.steps, None, (), dependencies)
+        if number in own:
+            path, sound = own[number]
+            served = len(path.served or ())
+            dwelt = robot.stops[served].dwell - sound.stops[0].dwell if sound.stops else 0
+            robot = robot.after(call.steps, sound.start, sound.heading, served, dwelt, sound.memo)
+        if invalid := isolation.stuck(number, len(path.served or ())):
+            stuck[robot.id] = invalid
+        paths.append(path)
+        robots.append(robot)
+    in_order = tuple(stuck[robot.id] for robot in robots if robot.id in stuck)
+    return Advance(tuple(paths), tuple(robots), closures, in_order)
 
 
-def _tries(
-    request: Request, problem: FleetProblem, steps: int, budget: Budget, latest: float
-) -> Iterator[NextMoves]:
-    """Moves to replay, the most useful first. Only the last are sure to be legal."""
-    try:
-        if found := Advancer(problem, request.seed, budget).advance(steps):
-            yield found
-    except OutOfTime:
-        pass
-    except OutOfMemory:
-        raise OverLimit("this fleet needs more than a solve's memory", "/problem") from None
-    memos = [""] * len(problem.robots)
-    yield NextMoves(
-        [each.committed[:steps].ljust(steps, "W") for each in problem.robots], memos, []
-    )
-    budget.deadline = latest
-    yield NextMoves(any_legal_moves(problem, steps, budget), memos, [])
+class _Mover:
+    def __init__(self, call: Call, budget: Budget) -> None:
+        self._call = call
+        self._budget = budget
+        self._end = budget.deadline
+        spare = _SPARE_SECONDS + _SPARE_PER_CELL * call.problem.walls.size
+        self._latest = max(self._end, clock()) + spare
 
-
-def _confirmed_stuck(
-    problem: FleetProblem, robots: list[Robot], budget: Budget, latest: float
-) -> tuple[Stuck, ...]:
-    """Only those that the verifier finds cut off too, in the time that is left."""
-    found: set[str] = set()
-    if robots:
-        budget.deadline = latest + _SPARE_PER_CELL * problem.walls.size
-        with suppress(LimitReached):
-            budget.run(Reach(problem).cut_off(robots, found))
-    return tuple(_why_stuck(robot) for robot in robots if robot.id in found)
-
-
-def _moved(
-    robot: Robot, start: Cell, heading: str, served: int, dwelt: int, steps: int, memo: str
-) -> Robot:
-    stops = list(robot.stops[served:])
-    if dwelt:
-        stops[0] = stops[0]._replace(dwell=stops[0].dwell - dwelt)
-    changes: dict[str, Any] = {
-        "start": start,
-        "heading": heading,
-        "stops": stops,
-        "committed": robot.committed[steps:],
-        "memo": memo,
-    }
-    return Robot(**vars(robot) | changes)
-
-
-def _why_stuck(robot: Robot) -> Stuck:
-    aim = f"its next stop ({robot.stops[0].cell})" if robot.stops else "its goal"
-    if robot.drive == "fixed":
-        return Stuck(
-            robot.id, "fixed", f"robot {name_of(robot.id)} is fixed, and cannot reach {aim}"
+    def advance(self, isolation: Isolation) -> Advance:
+        """Raises NoLegalMoves, or NotProven."""
+        steps = self._call.steps
+        if not isolation.numbers:
+            return Advance((), (), (), ())
+        problem = isolation.sound_problem()
+        has_events = problem.closures or any(robot.committed for robot in problem.robots)
+        for found in self._tries(problem, bool(has_events)):
+            replay = FleetReplay(problem, found.moves, self._call.request.include_dependencies)
+            violation, _ = finished(replay.take_steps(steps))
+            if not (violation and has_events):
+                break
+        if violation:
+            raise EngineFault(
+                f"advance made an illegal move ({violation.kind}) for map {problem.map_hash}"
+            )
+        robots = tuple(
+            robot.after(steps, *replay.pose_of(index), found.memos[index])
+            for index, robot in enumerate(problem.robots)
         )
-    return Stuck(
-        robot.id,
-        "unreachable",
-        f"walls, arrows or fixed robots cut robot {name_of(robot.id)} off from {aim}",
-    )
+        paths = paths_of(problem, found.moves, replay.timing()._replace(arrivals=None))
+        return Advance(paths, robots, (), tuple(self._stuck(problem, robots, found)))
+
+    def _tries(self, problem: FleetProblem, has_events: bool) -> Iterator[NextMoves]:
+        """Moves to replay, the most useful first. Only the last are sure to be legal."""
+        steps = self._call.steps
+        share = _SHARE_AMONG_EVENTS if has_events else 1
+        if clock() < self._latest - _SECOND_TRY_SECONDS:
+            yield from self._searched(problem, clock() + share * (self._end - clock()))
+        if has_events:
+            self._budget.deadline = self._latest
+            problem = with_legal_moves(problem, steps, self._budget)
+            if clock() < self._latest - _SECOND_TRY_SECONDS:
+                yield from self._searched(problem, min(self._end, clock()))
+        moves = [each.committed[:steps].ljust(steps, "W") for each in problem.robots]
+        yield NextMoves(moves, [""] * len(moves), [], {})
+
+    def _searched(self, problem: FleetProblem, deadline: float) -> Iterator[NextMoves]:
+        self._budget.deadline = deadline
+        try:
+            advancer = Advancer(problem, self._call.request.seed, self._budget)
+            if found := advancer.advance(self._call.steps):
+                yield found
+        except OutOfTime:
+            pass
+        except OutOfMemory:
+            raise OverLimit("this fleet needs more than a solve's memory", "/problem") from None
+
+    def _stuck(
+        self, problem: FleetProblem, robots: tuple[Robot, ...], found: NextMoves
+    ) -> Iterator[Stuck]:
+        """A robot is called cut off only if the verifier finds so too, in the time that is left."""
+        cut_off: set[str] = set()
+        if found.cut_off:
+            self._budget.deadline = self._latest + _SPARE_PER_CELL * problem.walls.size
+            with suppress(LimitReached):
+                suspects = [robots[number] for number in found.cut_off]
+                self._budget.run(Reach(problem).cut_off(suspects, cut_off))
+        for number in sorted({*found.cut_off, *found.blocked}):
+            robot = robots[number]
+            if robot.id in cut_off:
+                yield _cut_off(robot)
+            elif number in found.blocked:
+                yield _blocked(robot, [robots[other].id for other in found.blocked[number]])
+
+
+def _aim_of(robot: Robot) -> str:
+    return f"its next stop ({robot.stops[0].cell})" if robot.stops else "its goal"
+
+
+def _cut_off(robot: Robot) -> Stuck:
+    name = name_of(robot.id)
+    if robot.drive == "fixed":
+        return Stuck(robot.id, "fixed", f"robot {name} is fixed, and cannot reach {_aim_of(robot)}")
+    detail = f"walls, arrows or fixed robots cut robot {name} off from {_aim_of(robot)}"
+    return Stuck(robot.id, "unreachable", detail)
+
+
+def _blocked(robot: Robot, ids: list[str]) -> Stuck:
+    by = tuple(dict.fromkeys(ids))
+    cause = f"{'robots' if by[1:] else 'robot'} {listed(by)}" if by else "closures or other traffic"
+    detail = f"robot {name_of(robot.id)} is kept from {_aim_of(robot)} by {cause}"
+    return Stuck(robot.id, "blocked", detail, by)

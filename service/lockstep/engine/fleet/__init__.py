@@ -1,7 +1,7 @@
 """Fleet mode: robots of any shape, with stops to serve."""
 
 from lockstep.engine.fleet.advance import Advancer, NextMoves
-from lockstep.engine.fleet.last_resort import any_legal_moves
+from lockstep.engine.fleet.last_resort import with_legal_moves
 from lockstep.engine.fleet.solve import solve_fleet
 
-__all__ = ["Advancer", "NextMoves", "any_legal_moves", "solve_fleet"]
+__all__ = ["Advancer", "NextMoves", "solve_fleet", "with_legal_moves"]

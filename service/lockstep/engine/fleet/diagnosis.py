@@ -56,9 +56,13 @@ def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unso
             for cell in each.offsets(each.heading)
         )
     ]
-    others = others or [
-        n for n, each in enumerate(problem.robots) if each.committed and n != number
-    ]
+    if not others:
+        whole = FleetRouter(Fleet(problem, budget), "makespan")
+        yield from whole.commit()
+        count = len(problem.robots)
+        owners = whole.rivals_of(number, (yield from router.booking_of(0, route)))
+        others = sorted(owner - count for owner in owners if count <= owner < 2 * count)
+        others = [other for other in others if other != number]
     return Unsolvable("sipp", "blocked", [number, *others], "task", stop)
 
 

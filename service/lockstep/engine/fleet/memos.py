@@ -3,23 +3,52 @@
 import re
 from typing import NamedTuple
 
-from lockstep.engine.search.windowed.planner import MOST_LOST
-from lockstep.engine.search.windowed.window import STEPS
+from lockstep.engine.search.windowed.window import MOST_COUNTED, STEPS
 from lockstep.model.moves import LETTERS
 
-_MEMO = re.compile(f"([0-9]{{1,4}}):([{LETTERS}]{{0,{STEPS}}})")
+LONGEST_ROUTE = 20_000
+_COUNT = "([0-9]{1,4})"
+_MEMO = re.compile(
+    f"{_COUNT}:([{LETTERS}]{{0,{STEPS}}})"
+    f"(?::{_COUNT},{_COUNT},{_COUNT}(?::((?:[{LETTERS}][0-9]{{0,5}}){{0,{LONGEST_ROUTE}}}+))?)?"
+)
+_RUN = re.compile(f"([{LETTERS}])([0-9]+)")
+_REPEATS = re.compile(r"(.)\1{2,}")
 
 
 class Memo(NamedTuple):
+    """The counts are those of the window. Version 1 had only `lost` and `moves`."""
+
     lost: int = 0
-    """Steps, since its last stop."""
+    stalled: int = 0
+    behind: int = 0
+    queued: int = 0
     moves: str = ""
     """What was left of its window."""
+    whole_route: str = ""
 
-    def __str__(self) -> str:
-        return f"{min(self.lost, MOST_LOST)}:{self.moves.rstrip('W')}"
+
+def written(memo: Memo) -> str:
+    lost, stalled, behind, queued = (min(count, MOST_COUNTED) for count in memo[:4])
+    text = f"{lost}:{memo.moves.rstrip('W')}"
+    if memo.whole_route:
+        runs = _REPEATS.sub(lambda run: f"{run[1]}{len(run[0])}", memo.whole_route)
+        return f"{text}:{stalled},{behind},{queued}:{runs}"
+    return f"{text}:{stalled},{behind},{queued}" if stalled or queued else text
 
 
 def read_memo(text: str) -> Memo:
-    match = _MEMO.fullmatch(text)
-    return Memo(int(match[1]), match[2]) if match else Memo()
+    if not (match := _MEMO.fullmatch(text)):
+        return Memo()
+    lost, moves, stalled, behind, queued, runs = match.groups("0")
+    route = ""
+    if match[6] and sum(int(count) for _, count in _RUN.findall(runs)) <= LONGEST_ROUTE:
+        route = _RUN.sub(lambda run: run[1] * int(run[2]), runs)
+    return Memo(
+        lost=int(lost),
+        stalled=int(stalled),
+        behind=int(behind),
+        queued=int(queued),
+        moves=moves,
+        whole_route=route,
+    )

@@ -12,6 +12,7 @@ import numpy as np
 from lockstep.engine.fleet.as_ghosts import as_ghosts, is_plain
 from lockstep.engine.fleet.diagnosis import check_goals, why_cut_off
 from lockstep.engine.fleet.makespan import lower_makespan
+from lockstep.engine.fleet.pebble_plan import pebble_routes
 from lockstep.engine.fleet.sum_of_costs import lower_sum_of_costs
 from lockstep.engine.ghost import GhostSolve, solve_ghosts
 from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, Work
@@ -36,6 +37,7 @@ _JOINT_ROBOTS = 6  # a joint search of more ends only on a cramped floor
 _CRAMPED_CELLS = 40
 _CRAMPED_TURNS = 4  # there it is the likeliest to end
 _JOINT_HEAD_START = 4_000_000  # ticks; its plans have the fewest moves, so let it try first
+_CLAIMS_PER_ROBOT = 20  # a negotiation that needs more is caught in a jam
 _GROUP_TURNS = 1 / 16  # groups seldom close the gap of a large fleet
 
 
@@ -137,14 +139,26 @@ def _plan(
 ) -> Work[None]:
     planner = FleetOptimizer(router, order, conflicts, seed)
     yield from planner.restart(LATEST, {})
+    patience = _CLAIMS_PER_ROBOT * len(order)
     while planner.waiting:
         yield from planner.step()
+        if planner.waiting and planner.claims >= patience:
+            yield from _adopt_pebble_routes(router.fleet, planner, seed)
+            patience *= 4
     yield from _measure_all(router, best)
     yield from planner.offer(best)
     router.pins = {}
     if best.objective == "sum_of_costs":
         return (yield from lower_sum_of_costs(router, planner, conflicts, seed, best))
     yield from lower_makespan(router, planner, seed, best)
+
+
+def _adopt_pebble_routes(fleet: Fleet, planner: FleetOptimizer, seed: int) -> Work[None]:
+    if routes := (yield from pebble_routes(fleet, seed + planner.claims)):
+        for number, route in list(routes.items()):
+            if not (yield from fleet.is_finished_by(number, route)):
+                del routes[number]
+        yield from planner.adopt(routes)
 
 
 def _order(fleet: Fleet, least: list[int], best: Incumbent) -> list[int]:

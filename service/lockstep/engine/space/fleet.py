@@ -1,19 +1,19 @@
 """A fleet as the searches see it: robots by number. Tables are made on demand, and kept while they
 fit. A search that holds one can go on reading it after that."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.kernels.arrays import I64
+from lockstep.engine.runtime.kernels.arrays import I32, I64
 from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
 from lockstep.engine.space.grid import Route, route_of, trimmed
 from lockstep.engine.space.motions import Motions
-from lockstep.engine.space.poses import kind_of, motions_of, pose_of, poses_on, turns
-from lockstep.engine.space.state_distances import NOWHERE, Focus, fill_distances
+from lockstep.engine.space.poses import Kind, kind_of, motions_of, pose_of, poses_on, turns
+from lockstep.engine.space.state_distances import FAR, NOWHERE, Focus, fill_distances
 from lockstep.engine.space.table_cache import TableCache
 from lockstep.engine.space.tasks import STOP, Stops, Task, Walked, walk
 from lockstep.model.cells import Cell
@@ -29,6 +29,8 @@ _MOST_ENDS = 1_000  # cells; a larger zone is sure to have room
 
 
 class Fleet:
+    finishes_dwells = False
+
     def __init__(self, problem: FleetProblem, budget: Budget) -> None:
         self.problem = problem
         self.robots = problem.robots
@@ -66,6 +68,25 @@ class Fleet:
     def place_of(self, cell: Cell) -> int:
         return cell.row * self.cols + cell.col
 
+    def places_under(self, numbers: Iterable[int]) -> I64:
+        """All that some robots cover at first, robot by robot."""
+        robots = [self.robots[number] for number in numbers]
+        footprints = [robot.footprint(robot.heading) for robot in robots]
+        starts = np.array([self.place_of(robot.start) for robot in robots], np.int64)
+        offsets = np.concatenate([np.zeros((0, 2), np.int64), *footprints]) @ (self.cols, 1)
+        return offsets + np.repeat(starts, list(map(len, footprints)))
+
+    def floor_around(self, place: int) -> list[int]:
+        row, col = divmod(place, self.cols)
+        around = [place - self.cols] if row else []
+        if place + self.cols < self.places:
+            around.append(place + self.cols)
+        if col:
+            around.append(place - 1)
+        if col + 1 < self.cols:
+            around.append(place + 1)
+        return [near for near in around if not self.obstacles.item(near)]
+
     def start_of(self, number: int) -> int:
         return pose_of(self.robots[number], self.cols)
 
@@ -88,13 +109,15 @@ class Fleet:
         return route_of(self.robots[number].committed)
 
     def motions(self, number: int) -> Work[Motions]:
-        robot = self.robots[number]
-        kind = kind_of(robot)
+        kind = kind_of(self.robots[number])
         if (motions := self._kinds.get(kind)) is None:
-            walls = self.problem.walls if robot.drive == "fixed" else self.obstacles
-            motions = yield from motions_of(kind, walls, self.problem, self.budget)
+            motions = yield from self._new_motions(number, kind)
             self._kinds.put(kind, motions, motions.masks.nbytes)
         return motions
+
+    def _new_motions(self, number: int, kind: Kind) -> Work[Motions]:
+        walls = self.problem.walls if self.robots[number].drive == "fixed" else self.obstacles
+        return motions_of(kind, walls, self.problem, self.budget)
 
     def ends(self, number: int, pin: int = NOWHERE) -> Work[I64]:
         """The states in which it may end, or none if they are many. `pin` narrows a zone."""
@@ -112,6 +135,22 @@ class Fleet:
     def walk(self, number: int, route: Route) -> Work[Walked]:
         motions = yield from self.motions(number)
         return walk(motions, self.stops_of(number), self.start_of(number), route)
+
+    def can_follow(self, number: int, route: Route) -> Work[bool]:
+        """Whether the robot could make these moves and then rest, if it were alone."""
+        committed = self.committed_of(number).tobytes()
+        if not route.tobytes().ljust(len(committed), b"\0").startswith(committed):
+            return False
+        walked = yield from self.walk(number, route)
+        cuts_dwell = self.finishes_dwells and walked.last_cut > len(committed)
+        return walked.steps == len(route) and not cuts_dwell
+
+    def is_finished_by(self, number: int, route: Route) -> Work[bool]:
+        if not (yield from self.can_follow(number, route)):
+            return False
+        walked = yield from self.walk(number, route)
+        task = yield from self.task(number)
+        return walked.stage == len(task.stops) and task.left[-1, walked.state] == 0
 
     def timed(self, number: int, route: Route) -> Work[tuple[Route, int]]:
         """The route without the waits that follow its last move and dwell, and its arrival."""
@@ -141,14 +180,26 @@ class Fleet:
             focus = Focus(origins[-1], cols) if goals else Focus()
             yield from fill_distances(motions, left[-1], ends, self.budget, focus=focus)
         else:
-            left[-1] = 0
+            yield from self._fill_without_goal(number, motions, left[-1])
         for stage in reversed(range(len(stops))):
             seeds = poses_on(robot, motions, [origins[stage + 1]])
             values = np.full_like(seeds, stops["dwell"][stage])
             if goals or stage + 1 < len(stops):  # else it has arrived, however it must then face
                 values += left[stage + 1, seeds]
+            else:
+                values[left[-1, seeds] >= FAR] = FAR
             focus = Focus(origins[stage], cols)
             yield from fill_distances(
                 motions, left[stage], seeds, self.budget, values=values, focus=focus
             )
-        return Task(motions, stops, left, bool(goals))
+        return Task(
+            motions=motions,
+            stops=stops,
+            left=left,
+            has_goal=bool(goals),
+            finishes_dwells=self.finishes_dwells,
+        )
+
+    def _fill_without_goal(self, number: int, motions: Motions, table: I32) -> Work[None]:
+        table[:] = 0
+        yield 0

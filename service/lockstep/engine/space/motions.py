@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel, view
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U8Table, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.space.claims import LATE, Claimed, Claims
 from lockstep.model.moves import WAIT
@@ -30,6 +30,8 @@ EDGE = record(
 )
 Edges = Annotated[Rows, rows_of(EDGE)]
 NO_EDGE = -1
+TRAP = 1 << 7
+"""On a grid, a bit of a mask that no move has: the robot could not get back from that state."""
 MOST_EDGES = 256
 """Of one state."""
 
@@ -49,6 +51,22 @@ class Motions(NamedTuple):
     """Of one edge."""
     longest: int
     """The most steps that an edge takes."""
+
+
+class Surcharges(NamedTuple):
+    """Steps that moves count beyond their duration."""
+
+    kinds: U8
+    """Per place. Empty if there are no surcharges."""
+    extras: U8Table
+    """Per kind of place and move that ends on it."""
+
+
+@inline
+def surcharge(surcharges: Surcharges, place: int, edge: Row) -> int:
+    if not len(surcharges.kinds):
+        return 0
+    return signed(surcharges.extras[surcharges.kinds[unsigned(place)], min(edge.move, 7)])
 
 
 class Way(NamedTuple):

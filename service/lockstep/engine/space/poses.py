@@ -63,7 +63,7 @@ def motions_of(kind: Kind, walls: Mask, problem: FleetProblem, budget: Budget) -
     for index, heading in enumerate(headings):
         fits = yield from _fits(walls, footprint_of(shape, heading), budget)
         masks[..., index] |= fits.view(np.uint8) << WAIT
-        for letter in _straight_moves(drive, heading):
+        for letter in straight_moves(drive, heading):
             may_step = _may_step(fits, problem.arrows.get(letter), letter)
             masks[..., index] |= may_step.view(np.uint8) << LETTERS.index(letter)
             yield 5_000 + walls.size // 4
@@ -83,7 +83,7 @@ def _on_open_floor(kind: Kind, cols: int, following: bool) -> Motions:
     patterns = []
     for index, (heading, before) in enumerate(zip(headings, covered, strict=True)):
         ways = [Way(WAIT, 0, claimed_whole(before, before, before))]
-        for letter in _straight_moves(drive, heading):
+        for letter in straight_moves(drive, heading):
             (down, right), move = STEPS[letter], LETTERS.index(letter)
             stride = down * cols + right
             if following:
@@ -101,7 +101,7 @@ def _on_open_floor(kind: Kind, cols: int, following: bool) -> Motions:
     return new_motions(np.zeros(0, np.uint8), shift, len(headings) - 1, patterns)
 
 
-def _straight_moves(drive: str, heading: str) -> list[str]:
+def straight_moves(drive: str, heading: str) -> list[str]:
     return [HEADINGS[(HEADINGS.index(heading) + each) % 4] for each in _DIRECTIONS[drive]]
 
 

@@ -11,16 +11,24 @@ import numpy as np
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
 from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U32, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U32, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
-from lockstep.engine.space.motions import MOST_EDGES, Motions, edges_from, edges_into, place_of
+from lockstep.engine.space.motions import (
+    MOST_EDGES,
+    Motions,
+    Surcharges,
+    edges_from,
+    edges_into,
+    place_of,
+    surcharge,
+)
 
 FAR = 1 << 29
 """The distance of a state that is cut off."""
 NOWHERE = -1
 
 _MARGIN = 24  # steps; a search seldom strays farther behind where it began
-_NO_SURCHARGES = np.zeros(0, np.uint8)
+_NO_SURCHARGES = Surcharges(np.zeros(0, np.uint8), np.zeros((0, 8), np.uint8))
 _PROGRESS = record(
     head=np.int64,
     tail=np.int64,
@@ -46,7 +54,7 @@ class _Flood(NamedTuple):
     """Its own, since other floods run while it pauses."""
     later: Heap
     backwards: bool
-    surcharges: U8
+    surcharges: Surcharges
     is_plain: bool
     """Whether it goes backwards, and every edge counts one step."""
     focus: Focus
@@ -81,14 +89,13 @@ def _expand(motions: Motions, flood: _Flood, state: int, depth: int, tail: int) 
     backwards = flood.backwards
     masks = motions.masks
     first, end = edges_into(motions, state) if backwards else edges_from(motions, state)
-    surcharged = flood.surcharges[place_of(motions, state)] if len(flood.surcharges) else 0
     for number in range(unsigned(first), unsigned(end)):
         edge = motions.edges[number]
         other = unsigned(state + edge.change)
         if other >= len(masks):
             continue
         is_open = masks[other if backwards else unsigned(state)] & edge.bit != 0
-        steps = edge.duration + 1 if surcharged & edge.bit else edge.duration
+        steps = edge.duration + surcharge(flood.surcharges, place_of(motions, state), edge)
         if steps == 1:
             tail = _relax(flood, other, is_open, depth, tail)
         elif is_open and flood.table[other] == FAR:
@@ -153,11 +160,11 @@ def fill_distances(
     values: I64 | None = None,
     focus: Focus = _EVERYWHERE,
     backwards: bool = True,
-    surcharges: U8 = _NO_SURCHARGES,
+    surcharges: Surcharges = _NO_SURCHARGES,
 ) -> Work[None]:
     """Fill in each state's least steps to a seed plus its value; or from one, if not `backwards`.
 
-    Per place, `surcharges` has the bits of the edges into it that count a step more, backwards.
+    Surcharges count only backwards.
     """
     values = np.zeros_like(seeds) if values is None else values
     seeds = seeds[values < FAR]
@@ -188,7 +195,7 @@ def fill_distances(
         later=later,
         backwards=backwards,
         surcharges=surcharges,
-        is_plain=backwards and not len(surcharges) and motions.longest == 1,
+        is_plain=backwards and not len(surcharges.kinds) and motions.longest == 1,
         focus=focus,
         progress=progress,
     )

@@ -21,6 +21,8 @@ class Task(NamedTuple):
     left: I32Table
     """(stages, states): a lower bound on the steps to its arrival; at the last, to its end."""
     has_goal: bool
+    finishes_dwells: bool
+    """Whether a robot that stands on its next stop must stay until it is served."""
 
 
 class Walked(NamedTuple):
@@ -32,6 +34,8 @@ class Walked(NamedTuple):
     dwelt: int
     done: int
     """The step in which the last stop was served."""
+    last_cut: int
+    """The last step in which it left or turned on a stop that it had yet to serve, or 0."""
 
 
 @inline
@@ -58,7 +62,7 @@ def walk(motions: Motions, stops: Stops, state: int, route: Route) -> Walked:
 @kernel
 def _walk(motions: Motions, stops: Stops, state: int, route: Route) -> tuple[int, ...]:
     stage, dwelt = serve(stops, place_of(motions, state), 0, 0, False)
-    step = done = 0
+    step = done = last_cut = 0
     while step < len(route):
         number = edge_for(motions, state, route[step])
         if number == NO_EDGE:
@@ -67,6 +71,8 @@ def _walk(motions: Motions, stops: Stops, state: int, route: Route) -> tuple[int
         step += edge.duration
         if stage < len(stops):
             done = step
+        if edge.move != WAIT and is_on_stop(stops, place_of(motions, state), stage):
+            last_cut = step
         state += edge.change
         stage, dwelt = serve(stops, place_of(motions, state), stage, dwelt, edge.move == WAIT)
-    return step, state, stage, dwelt, done
+    return step, state, stage, dwelt, done, last_cut

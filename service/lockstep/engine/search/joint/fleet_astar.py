@@ -44,7 +44,7 @@ from lockstep.engine.space.grid import Plan
 from lockstep.engine.space.motions import edges_from, is_open, name_moves, place_of
 from lockstep.engine.space.roster import motions_in, stops_in
 from lockstep.engine.space.state_distances import FAR
-from lockstep.engine.space.tasks import serve
+from lockstep.engine.space.tasks import is_on_stop, serve
 from lockstep.model.moves import WAIT
 from lockstep.model.solutions import Unsolvable
 
@@ -158,6 +158,9 @@ def _try(group: Group, search: _Search, here: U32, robot: int, number: int, reti
 
     target = part.state + edge.change
     stops = stops_in(group.roster, robot)
+    must_stay = group.finishes_dwells and promised == ANY_MOVE and edge.move != WAIT
+    if must_stay and is_on_stop(stops, place_of(motions, part.state), part.stage):
+        return False
     stage, dwelt = serve(
         stops, place_of(motions, target), part.stage, part.dwelt, edge.move == WAIT
     )

@@ -45,6 +45,7 @@ class Group(NamedTuple):
     last_event: int
     """The last step that a closure or a commitment speaks of."""
     occupancy: Occupancy
+    finishes_dwells: bool
 
 
 def group_of(fleet: Fleet, numbers: list[int], tasks: list[Task], budget: Budget) -> Work[Group]:
@@ -67,6 +68,7 @@ def group_of(fleet: Fleet, numbers: list[int], tasks: list[Task], budget: Budget
         closures=fleet.closures,
         last_event=max(*lengths, int(fleet.closures["last"].max(initial=0))),
         occupancy=new_occupancy(fleet.places, 4 * most_claimed, 1, budget),
+        finishes_dwells=fleet.finishes_dwells,
     )
 
 

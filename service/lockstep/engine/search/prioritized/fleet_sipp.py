@@ -283,6 +283,8 @@ def _expand(
     of `_go` would take three times as long to compile."""
     node = search.nodes[unsigned(number)]
     wait, end = edges_from(task.motions, node.state)
+    place = place_of(task.motions, node.state)
+    may_move = not (task.finishes_dwells and is_on_stop(task.stops, place, node.stage))
     for option in range(wait, end + 1):
         parent = number
         edge = option
@@ -296,7 +298,9 @@ def _expand(
             step = node.busy // 2 + 1
             is_possible = edge >= 0 and node.busy != FOREVER
         else:
-            is_possible = is_open(task.motions, node.state, task.motions.edges[unsigned(edge)])
+            is_possible = may_move and is_open(
+                task.motions, node.state, task.motions.edges[unsigned(edge)]
+            )
         if is_possible:
             _go(search, traffic, task, trip, parent, edge, step)
 

@@ -20,6 +20,8 @@ from lockstep.engine.search.windowed.window import (
     Mover,
     Progress,
     Window,
+    is_dwelling,
+    may_move,
     mover_in,
     own_of,
     progress_of,
@@ -73,6 +75,8 @@ class Offer(NamedTuple):
     opening: int
     closing: int
     """The first and the last step in which a move may push."""
+    cuts_dwells: bool
+    """Whether it may leave a stop that it has yet to serve."""
 
 
 def new_search(seed: int, budget: Budget) -> Search:
@@ -92,19 +96,24 @@ def _cost(loss: int, move: int, step: int, left: int) -> int:
 
 
 @kernel
-def price_route(window: Window, robot: int) -> None:
+def price_route(window: Window, robot: int, cuts_dwells: bool) -> None:
     """Fill in the robot's cost. Where a move of its route is not legal, it waits from there on."""
     mover = mover_in(window, robot)
     progress = progress_of(mover)
     own_of(mover).cost = 0
     for step in range(STEPS):
         number = edge_for(mover.motions, progress.state, mover.moves[step])
-        if number == NO_EDGE:
+        is_legal = number != NO_EDGE
+        if is_legal and mover.moves[step] != WAIT and step >= own_of(mover).committed:
+            is_legal = cuts_dwells or not is_dwelling(mover, progress)
+            is_legal &= may_move(window, mover, progress, mover.motions.edges[number], step)
+        if not is_legal:
             mover.moves[step:] = WAIT
             number, _ = edges_from(mover.motions, progress.state)
         left = progress.left
         progress, loss = take_edge(window, mover, progress, mover.motions.edges[number])
-        own_of(mover).cost += _cost(loss, mover.moves[step], step + 1, left)
+        if step >= own_of(mover).committed:
+            own_of(mover).cost += _cost(loss, mover.moves[step], step + 1, left)
 
 
 @inline
@@ -122,7 +131,7 @@ def _toll(window: Window, mover: Mover, offer: Offer, node: Row, edge: Row) -> t
             if other == CLOSED or not may_push:
                 return _BARRED, payee
             rival = window.robots[unsigned(other)]
-            if rival.spared_until >= step:
+            if max(rival.spared_until, rival.committed) >= step:
                 return _BARRED, payee
             if other != payee:
                 share = offer.price * rival.weight // offer.weight
@@ -149,15 +158,22 @@ def _expand(
     node = search.nodes[unsigned(parent)]
     step = node.time + 1
     before = Progress(signed(node.state), signed(node.stage), signed(node.dwelt), signed(node.left))
+    must_stay = not offer.cuts_dwells and is_dwelling(mover, before)
     first, end = edges_from(mover.motions, node.state)
     for edge in mover.motions.edges[first:end]:
         if not is_open(mover.motions, node.state, edge):
             continue
-        if step <= own_of(mover).committed and mover.moves[unsigned(node.time)] != edge.move:
+        is_committed = step <= own_of(mover).committed
+        if is_committed and mover.moves[unsigned(node.time)] != edge.move:
+            continue
+        is_choice = not is_committed and edge.move != WAIT
+        if is_choice and must_stay:
             continue
         after, loss = take_edge(window, mover, before, edge)
-        cost = node.cost + _cost(loss, edge.move, step, node.left)
+        cost = node.cost + (0 if is_committed else _cost(loss, edge.move, step, node.left))
         if cost > offer.most:
+            continue
+        if is_choice and not may_move(window, mover, before, edge, node.time):
             continue
         toll, payee = _toll(window, mover, offer, node, edge)
         cost += toll

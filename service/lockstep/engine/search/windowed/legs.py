@@ -8,10 +8,10 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Work
 from lockstep.engine.search.windowed.window import STEPS, Window, measure
-from lockstep.engine.space.fleet import Fleet
-from lockstep.engine.space.kept_motions import KeptMotions
 from lockstep.engine.space.leg_tables import LEG, NO_TABLE, Box, Packed, by_manhattan, pack
+from lockstep.engine.space.motions import TRAP, Motions
 from lockstep.engine.space.poses import poses_on
+from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.engine.space.state_distances import FAR, Focus, fill_distances
 from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.cells import Cell
@@ -30,24 +30,58 @@ class Wanted(NamedTuple):
     """Where the leg begins."""
 
 
+class _Zone(NamedTuple):
+    cells: Sequence[Cell]
+    digest: bytes
+
+
 class Legs:
-    def __init__(self, fleet: Fleet, window: Window, kinds: Sequence[KeptMotions]) -> None:
+    def __init__(
+        self, fleet: RunningFleet, window: Window, motions: Sequence[Motions], guidance: bytes
+    ) -> None:
         self._fleet = fleet
         self._window = window
-        self._kinds = kinds
+        self._motions = motions
+        self._guidance = guidance
         self._held: list[Packed] = []
         """The tables that the window's legs point into."""
         self._is_whole = fleet.places <= _WHOLE_CELLS
-        self._zones = {
-            zone.id: hashlib.sha256(repr(zone.cells).encode()).digest()
-            for zone in fleet.problem.zones
-        }
+        self._zones: dict[str, _Zone] = {}
+        self._parked: set[Cell] = set()
+
+    def _goal_of(self, number: int) -> _Zone:
+        """A cell of a zone on which another has ended is no aim, while there are others."""
+        robot = self._fleet.robots[number]
+        if robot.goal_zone is None or self._cell_of(number) in self._parked:
+            return _Zone([robot.goal or self._cell_of(number)], b"")
+        if robot.goal_zone not in self._zones:
+            cells = self._fleet.problem.goals_of(robot)
+            free = [cell for cell in cells if cell not in self._parked] or cells
+            self._zones[robot.goal_zone] = _Zone(free, hashlib.sha256(repr(free).encode()).digest())
+        return self._zones[robot.goal_zone]
+
+    def _cell_of(self, number: int) -> Cell:
+        place = int(self._window.robots["state"][number]) >> self._motions[number].shift
+        return Cell(*divmod(place, self._fleet.cols))
+
+    def _find_parked(self) -> None:
+        problem = self._fleet.problem
+        self._zones = {}
+        self._parked = set()
+        if problem.zones:
+            zones = {zone.id: set(zone.cells) for zone in problem.zones}
+            for number, stage in enumerate(self._window.robots["stage"].tolist()):
+                robot = problem.robots[number]
+                if stage == len(robot.stops) and robot.has_goal:
+                    cell = self._cell_of(number)
+                    if cell == robot.goal or cell in zones.get(robot.goal_zone or "", ()):
+                        self._parked.add(cell)
 
     def _aims(self, number: int, stage: int) -> tuple[Sequence[Cell], str | None]:
         robot = self._fleet.robots[number]
         if stage < len(robot.stops):
             return [robot.stops[stage].cell], None
-        return self._fleet.problem.goals_of(robot), robot.goal_heading
+        return self._goal_of(number).cells, robot.goal_heading
 
     def _key(self, number: int, stage: int) -> Hashable:
         robot = self._fleet.robots[number]
@@ -55,12 +89,14 @@ class Legs:
         if stage < len(robot.stops):
             aim = robot.stops[stage].cell
         else:
-            aim = robot.goal, self._zones.get(robot.goal_zone or ""), robot.goal_heading
-        return self._kinds[number].key, aim, self._is_whole or robot.id
+            cells, digest = self._goal_of(number)
+            aim = digest or cells[0], robot.goal_heading
+        return self._fleet.keys[number], self._guidance, aim, self._is_whole or robot.id
 
     def look_up(self) -> list[Wanted]:
         """Use what is kept. Returns the legs that lack a table, the most delayed robots' first."""
         window = self._window
+        self._find_parked()
         wanted = self._hold_kept()
         numbers, legs, rows, cols = np.array(wanted, np.int64).reshape(-1, 4).T
         found = np.frombuffer(b"".join(packed.leg for packed in self._held), LEG)
@@ -87,8 +123,9 @@ class Legs:
         states = self._window.robots["state"].tolist()
         for number, first in enumerate(self._window.robots["stage"].tolist()):
             robot = fleet.robots[number]
-            row, col = divmod(states[number] >> self._kinds[number].motions.shift, fleet.cols)
-            for stage in range(first, min(first + 2, len(robot.stops) + robot.has_goal)):
+            row, col = divmod(states[number] >> self._motions[number].shift, fleet.cols)
+            ends = 1 if robot.has_goal or robot.goal_heading else 0
+            for stage in range(first, min(first + 2, len(robot.stops) + ends)):
                 aim = self._aims(number, stage)[0][0]
                 kept = BETWEEN_CALLS.get(self._key(number, stage))
                 self._held.append(kept or by_manhattan(aim, fleet.cols))
@@ -125,15 +162,17 @@ class Legs:
 
     def _new_table(self, wanted: Wanted, stage: int) -> Work[Packed]:
         fleet = self._fleet
-        motions = self._kinds[wanted.robot].motions
+        motions = self._motions[wanted.robot]
         cells, heading = self._aims(wanted.robot, stage)
         places = list(map(fleet.place_of, cells))
         seeds = poses_on(fleet.robots[wanted.robot], motions, places, heading)
+        is_safe = motions.masks[seeds] & TRAP == 0
+        seeds = seeds[is_safe] if is_safe.any() else seeds
         origin = wanted.row * fleet.cols + wanted.col
         focus = Focus() if self._is_whole else Focus(origin, fleet.cols)
         table = fleet.budget.recycled(motions.masks.shape, np.int32)
         yield from fill_distances(
-            motions, table, seeds, fleet.budget, focus=focus, surcharges=self._window.against
+            motions, table, seeds, fleet.budget, focus=focus, surcharges=self._window.surcharges
         )
         bare = by_manhattan(cells[0], fleet.cols)
         if self._is_whole:

@@ -64,6 +64,7 @@ class _Attempt(NamedTuple):
     """What the chain may lose."""
     opening: int
     closing: int
+    cuts_dwells: bool
 
 
 class _Result(NamedTuple):
@@ -146,6 +147,7 @@ def _offer_of(window: Window, chain: Chain, attempt: _Attempt, turn: int, gain: 
         most=min(most if turn == _FIRST else most + attempt.price, _UNBOUNDED),
         opening=attempt.opening,
         closing=attempt.closing if turn == _FIRST else STEPS,
+        cuts_dwells=attempt.cuts_dwells,
     )
 
 
@@ -165,7 +167,7 @@ def _push(window: Window, search: Search, chain: Chain, attempt: _Attempt) -> _R
         if not has_route:
             cornered = turn
             break
-        price_route(window, member.robot)
+        price_route(window, member.robot, attempt.cuts_dwells)
         gain += (member.cost - own.cost) * offer.weight
         own.spared_until = STEPS
         if not _take_over(window, chain, turn):
@@ -181,7 +183,7 @@ def _push(window: Window, search: Search, chain: Chain, attempt: _Attempt) -> _R
 
 @inline
 def _push_with_retries(
-    window: Window, search: Search, chain: Chain, robot: int, allowance: int
+    window: Window, search: Search, chain: Chain, robot: int, allowance: int, cuts_dwells: bool
 ) -> tuple[int, int]:
     """Returns the gain or _UNDONE, and the nodes."""
     rng = search.rng
@@ -191,7 +193,12 @@ def _push_with_retries(
     opening = 1 + random_below(rng, STEPS - _BRIEF_STEPS) if is_brief else 1
     closing = opening + random_below(rng, _BRIEF_STEPS) if is_brief else STEPS
     attempt = _Attempt(
-        robot=robot, price=price, allowance=allowance, opening=opening, closing=closing
+        robot=robot,
+        price=price,
+        allowance=allowance,
+        opening=opening,
+        closing=closing,
+        cuts_dwells=cuts_dwells,
     )
     gain = _UNDONE
     spared = nodes = 0
@@ -213,10 +220,11 @@ def _push_with_retries(
 
 
 @kernel
-def adopt(window: Window, chain: Chain) -> None:
+def adopt(window: Window, chain: Chain, order: I64) -> None:
     """Book the routes that the window begins with. Those that conflict are left unrouted."""
-    for robot, own in enumerate(window.robots):
-        price_route(window, robot)
+    for robot in order:
+        own = window.robots[robot]
+        price_route(window, robot, False)
         own.is_unrouted = find_meetings(window, robot, chain.meetings) > 0
         if not own.is_unrouted:
             book(window, robot)
@@ -224,7 +232,7 @@ def adopt(window: Window, chain: Chain) -> None:
 
 @kernel
 def improve(
-    window: Window, search: Search, chain: Chain, order: I64, heat: int
+    window: Window, search: Search, chain: Chain, order: I64, heat: int, cuts_dwells: bool
 ) -> tuple[int, int, int]:
     """Give robots their turns for a slice. Returns how many had one, how many gained, and nodes."""
     turns = gains = nodes = 0
@@ -234,7 +242,7 @@ def improve(
         turns += 1
         if own.is_unrouted or own.cost:
             allowance = 1 << 60 if own.is_unrouted else random_below(search.rng, heat + 1)
-            gain, made = _push_with_retries(window, search, chain, robot, allowance)
+            gain, made = _push_with_retries(window, search, chain, robot, allowance, cuts_dwells)
             nodes += made
             if gain != _UNDONE:
                 own.is_unrouted = False

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import U8, U8Table, unsigned
+from lockstep.engine.runtime.kernels.arrays import I32, U8, U8Table, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.search.occupancy import (
     NOBODY,
@@ -17,17 +17,26 @@ from lockstep.engine.search.occupancy import (
     rivals,
     take,
 )
-from lockstep.engine.search.windowed.aisles import against_aisles
 from lockstep.engine.space.fleet import Closures, Fleet
-from lockstep.engine.space.leg_tables import LEG, steps_left
-from lockstep.engine.space.motions import Motions, claims_of, edge_for, place_of, states_on
+from lockstep.engine.space.leg_tables import LEG, NO_TABLE, steps_left
+from lockstep.engine.space.motions import (
+    TRAP,
+    Motions,
+    Surcharges,
+    claims_of,
+    edge_for,
+    place_of,
+    states_on,
+    surcharge,
+)
 from lockstep.engine.space.roster import Roster, motions_in, new_roster, stops_in
 from lockstep.engine.space.state_distances import FAR
-from lockstep.engine.space.tasks import Stops, serve
+from lockstep.engine.space.tasks import Stops, is_on_stop, serve
 from lockstep.model.moves import WAIT
 
 STEPS = 14
 """Enough to see down an aisle. A longer window makes fewer improvements in the same time."""
+MOST_COUNTED = 9_999
 _MOST_LOSS = 1_000
 _ROBOT = record(
     state=np.int64,
@@ -35,6 +44,12 @@ _ROBOT = record(
     dwelt=np.int64,
     left=np.int64,
     lost=np.int64,  # steps, since its last stop
+    stalled=np.int64,  # steps, since it was last nearer than ever before
+    behind=np.int64,  # how much nearer it was then
+    queued=np.int64,  # steps that it has waited for its turn at this stop
+    wait_at=np.int64,  # if its turn is yet to come: the distance at which it waits
+    keep_off=np.int64,  # and that within which it is in the way
+    stands_aside=np.bool_,  # whether it keeps away from all busy stops meanwhile
     committed=np.int64,  # how many of its moves are given
     legs=np.int64,  # how many it knows the distances of, up to two
     first_leg=np.int64,  # what each leg's table says where that leg begins
@@ -57,8 +72,11 @@ class Window(NamedTuple):
     """(robots, STEPS)."""
     legs: Annotated[Rows, rows_of(LEG, dimensions=2)]
     """(robots, 2): the distances to its next stop or goal, and to the one after."""
-    against: U8
-    """Per place, the bits of the edges into it that count a step more."""
+    surcharges: Surcharges
+    nearness: U8
+    """Per place, how far it lies within the ground round a busy stop."""
+    booked_until: I32
+    """Per place, the last step in which a whole route claims it."""
     occupancy: Occupancy
 
 
@@ -81,7 +99,7 @@ class Mover(NamedTuple):
     moves: U8
 
 
-def new_window(fleet: Fleet, motions: Sequence[Motions]) -> Window:
+def new_window(fleet: Fleet, motions: Sequence[Motions], surcharges: Surcharges) -> Window:
     """All stand still. The caller must hold each robot's motions while it uses the window."""
     count = len(fleet.robots)
     claims = np.array([each.most_claims for each in motions])
@@ -91,7 +109,9 @@ def new_window(fleet: Fleet, motions: Sequence[Motions]) -> Window:
         robots=np.zeros(count, _ROBOT),
         moves=np.zeros((count, STEPS), np.uint8),
         legs=np.zeros((count, 2), LEG),
-        against=against_aisles(fleet.obstacles),
+        surcharges=surcharges,
+        nearness=fleet.budget.zeros(fleet.places, np.uint8),
+        booked_until=fleet.budget.zeros(fleet.places, np.int32),
         occupancy=new_occupancy(fleet.places, most_claimed, STEPS, fleet.budget),
     )
     _stand_on_starts(window)
@@ -136,11 +156,15 @@ def _dwell_at(mover: Mover, stage: int) -> int:
 
 
 @inline
-def _left(mover: Mover, state: int, stage: int, dwelt: int) -> int:
+def _left(window: Window, mover: Mover, state: int, stage: int, dwelt: int) -> int:
     leg = stage - own_of(mover).stage
     if leg >= own_of(mover).legs:
         return 0
     left = steps_left(mover.legs[unsigned(leg)], mover.motions, state)
+    own = own_of(mover)
+    if own.wait_at and leg == 0:
+        nearness = window.nearness[place_of(mover.motions, state)] if own.stands_aside else 0
+        return max(left - own.wait_at, own.keep_off - left, 2 * nearness)
     left += _dwell_at(mover, stage) - dwelt
     return left + own_of(mover).onward if leg == 0 else left
 
@@ -151,12 +175,35 @@ def take_edge(window: Window, mover: Mover, before: Progress, edge: Row) -> tupl
     state = before.state + edge.change
     place = place_of(mover.motions, state)
     stage, dwelt = serve(mover.stops, place, before.stage, before.dwelt, edge.move == WAIT)
-    left = _left(mover, state, stage, dwelt)
+    left = _left(window, mover, state, stage, dwelt)
     spent = 0
     if before.left:
-        spent = 2 if window.against[unsigned(place)] & edge.bit else 1
+        spent = 1 + surcharge(window.surcharges, place, edge)
     loss = min(max(spent + left - before.left, 0), _MOST_LOSS)
     return Progress(state, stage, dwelt, left), loss
+
+
+@inline
+def may_move(window: Window, mover: Mover, before: Progress, edge: Row, step: int) -> bool:
+    """Whether a move that is not committed keeps out of traps and off the whole routes."""
+    motions = mover.motions
+    target = before.state + edge.change
+    if motions.masks[unsigned(target)] & ~motions.masks[unsigned(before.state)] & TRAP:
+        leg = before.stage - own_of(mover).stage
+        if leg >= own_of(mover).legs or mover.legs[leg].address == NO_TABLE:
+            return False
+        if steps_left(mover.legs[leg], motions, target) >= FAR:
+            return False
+    origin = place_of(motions, before.state)
+    for claim in motions.claims[edge.first_swept : edge.end]:
+        if window.booked_until[unsigned(origin + claim.offset)] > step:
+            return False
+    return True
+
+
+@inline
+def is_dwelling(mover: Mover, progress: Progress) -> bool:
+    return is_on_stop(mover.stops, place_of(mover.motions, progress.state), progress.stage)
 
 
 @inline
@@ -236,7 +283,21 @@ def measure(window: Window) -> None:
                     own.second_leg, steps_left(mover.legs[1], mover.motions, state)
                 )
             own.onward = own.second_leg + _dwell_at(mover, own.stage + 1)
-        own.left = _left(mover, own.state, own.stage, own.dwelt)
+        own.left = _left(window, mover, own.state, own.stage, own.dwelt)
+
+
+@inline
+def _count(own: Row, before: Progress, after: Progress, loss: int) -> None:
+    if after.stage != before.stage or not (after.left or own.wait_at):
+        own.lost = own.stalled = own.behind = own.queued = 0
+        return
+    own.lost += loss
+    own.behind += min(after.left - before.left, _MOST_LOSS)
+    own.stalled += 1
+    if own.behind < 0 or not after.left:
+        own.stalled = own.behind = 0
+    if not after.left:
+        own.queued += 1
 
 
 @kernel
@@ -247,11 +308,9 @@ def move_on(window: Window, steps: int) -> None:
         own = own_of(mover)
         progress = progress_of(mover)
         for step in range(steps):
-            stage = progress.stage
-            progress, loss = take_edge(
-                window, mover, progress, edge_at(mover, progress.state, step)
-            )
-            own.lost = own.lost + loss if progress.stage == stage and progress.left else 0
+            before = progress
+            progress, loss = take_edge(window, mover, before, edge_at(mover, before.state, step))
+            _count(own, before, progress, loss)
         for step in range(STEPS):
             mover.moves[step] = mover.moves[step + steps] if step + steps < STEPS else WAIT
         own.state = progress.state

@@ -1,0 +1,93 @@
+"""A fleet whose work goes on after this call.
+
+Its motions are kept between calls. Its robots finish each dwell that they begin, and do not end up
+in a trap: a state from which they could not get back to the rest of the floor.
+"""
+
+import hashlib
+from functools import cached_property
+
+import numpy as np
+
+from lockstep.engine.runtime.budget import Work
+from lockstep.engine.runtime.kernels.arrays import I32
+from lockstep.engine.space.fleet import Fleet
+from lockstep.engine.space.motions import TRAP, Motions
+from lockstep.engine.space.poses import Kind, kind_of
+from lockstep.engine.space.regions import Region, region_of
+from lockstep.engine.space.state_distances import FAR
+from lockstep.engine.space.table_cache import BETWEEN_CALLS
+
+_MOST_STATES = 1 << 20  # the floods that find traps would take a larger floor too long
+_SAMPLES = 8
+
+
+class RunningFleet(Fleet):
+    finishes_dwells = True
+
+    @cached_property
+    def _floor(self) -> bytes:
+        problem = self.problem
+        digest = hashlib.sha256(repr((problem.walls.shape, problem.following)).encode())
+        digest.update(np.packbits(self.obstacles).data)
+        digest.update(np.packbits(problem.walls).data)
+        for move, mask in sorted(problem.arrows.items()):
+            digest.update(move.encode() + np.packbits(mask).tobytes())
+        return digest.digest()
+
+    @cached_property
+    def keys(self) -> list[bytes]:
+        """Per robot, a hash of all that its motions depend on."""
+        kinds = list(map(kind_of, self.robots))
+        keys = {
+            kind: hashlib.sha256(self._floor + repr(kind).encode()).digest() for kind in {*kinds}
+        }
+        return [keys[kind] for kind in kinds]
+
+    def all_motions(self) -> Work[list[Motions]]:
+        """Per robot. Those made before a time-out are kept too."""
+        made = {}
+        for key, number in dict(zip(self.keys, range(len(self.keys)), strict=True)).items():
+            made[key] = yield from self.motions(number)
+        return [made[key] for key in self.keys]
+
+    def _new_motions(self, number: int, kind: Kind) -> Work[Motions]:
+        if (motions := BETWEEN_CALLS.get(self.keys[number])) is None:
+            motions = yield from super()._new_motions(number, kind)
+            robot = self.robots[number]
+            cannot_back_out = robot.drive == "forward" and len(robot.footprint()) > 1
+            is_small = len(motions.masks) <= _MOST_STATES
+            if (self.problem.arrows or cannot_back_out) and is_small and motions.masks.any():
+                yield from self._mark_traps(motions)
+            BETWEEN_CALLS.put(self.keys[number], motions, motions.masks.nbytes)
+        return motions
+
+    def _mark_traps(self, motions: Motions) -> Work[None]:
+        """A strongly connected component is a home, unless a larger home leads to it."""
+        regions: list[Region] = []
+        for sample in (
+            np.random.default_rng(0).choice(motions.masks.nonzero()[0], _SAMPLES).tolist()
+        ):
+            if not any(region.has(sample) for region in regions):
+                regions.append((yield from region_of(motions, sample, self.budget)))
+        leads_home, follows_home = np.zeros((2, len(motions.masks)), np.bool_)
+        for region in sorted(
+            regions, key=lambda each: -np.count_nonzero(each.inward & each.outward)
+        ):
+            if not (follows_home & region.inward & region.outward).any():
+                leads_home |= region.inward
+                follows_home |= region.outward
+        motions.masks[follows_home & ~leads_home] |= TRAP
+
+    def _fill_without_goal(self, number: int, motions: Motions, table: I32) -> Work[None]:
+        """It ends outside the traps, if it can get out of them after its last stop."""
+        is_trap = motions.masks & TRAP != 0
+        if not is_trap.any():
+            table[:] = 0
+            return
+        last = [self.place_of(self.robots[number].start), *self.stops_of(number)["place"]][-1]
+        is_there = is_trap.reshape(self.places, -1)[last]
+        fits = motions.masks.reshape(self.places, -1)[last] != 0
+        is_doomed = is_trap[self.start_of(number)] or is_there[fits].all()
+        table[:] = 0 if is_doomed else np.where(is_trap, FAR, 0)
+        yield len(table) // 8
