@@ -7,7 +7,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-league bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -41,6 +41,10 @@ bench-fleets: install
 
 bench-jams: install
 	$(BIN)/python -m benchmarks.jams $(or $(DATA),$(error give the floors as DATA=folder))
+
+bench-league: install
+	$(BIN)/python -m benchmarks.league $(or $(DATA),$(error give DATA=folder)) \
+		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder))
 
 bench-limits: install
 	$(BIN)/python -m benchmarks.limits

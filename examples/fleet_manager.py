@@ -8,6 +8,7 @@ from lockstep_client import (
     ApiClient,
     Cell,
     Configuration,
+    Order,
     Problem,
     Robot,
     SolvingApi,
@@ -22,8 +23,9 @@ SHELVES = [Cell(row=row, col=col) for row in (3, 6, 9) for col in (3, 5, 10, 12)
 STATIONS = [Cell(row=0, col=4), Cell(row=0, col=11)]
 
 
-def pick_order():
-    return [Stop(cell=rng.choice(SHELVES), dwell=1), Stop(cell=rng.choice(STATIONS), dwell=2)]
+def pick_order(number):
+    stops = [Stop(cell=rng.choice(SHELVES), dwell=1), Stop(cell=rng.choice(STATIONS), dwell=2)]
+    return Order(id=f"order {number}", stops=stops)
 
 
 def drive(paths):
@@ -40,12 +42,9 @@ def drive(paths):
 
 
 robots = [Robot(id=f"tug {n}", start=Cell(row=10, col=2 * n), drive="forward") for n in range(8)]
-served, stuck = 0, set()
+orders, served, stuck = [pick_order(number) for number in range(50)], 0, set()
 for call in range(40):
-    for robot in robots:
-        if len(robot.stops or []) < 2:  # the stop after the next lets a robot plan its way out
-            robot.stops = [*(robot.stops or []), *pick_order()]
-    if call == 1:
+    if call == 4:
         robots[0].drive = "fixed"  # it has broken down, and the others must go round it
     problem = Problem(
         mode="fleet",
@@ -55,9 +54,9 @@ for call in range(40):
         include_dependencies=True,
         time_limit_ms=50,
     )
-    reply = api.advance(AdvanceRequest(problem=problem, steps=5, on_fault="isolate"))
+    reply = api.advance(AdvanceRequest(problem=problem, steps=5, orders=orders, on_fault="isolate"))
     drive(reply.paths)
-    robots = reply.robots  # with their new places, the stops that are left, and their memos
+    robots, orders = reply.robots, reply.orders  # send them back as they come, memos and all
     served += sum(len(path.served) for path in reply.paths)
     for each in reply.stuck:
         if each.detail not in stuck:

@@ -14,6 +14,7 @@ from lockstep.library import (
 from lockstep.model.advances import Advance, Stuck
 from lockstep.model.cells import Cell
 from lockstep.model.maps import Map
+from lockstep.model.orders import Order, StuckOrder
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem, Problem
 from lockstep.model.robots import Closure, Robot, Stop, Zone
 from lockstep.model.solutions import Dependency, Path, Progress, Solution, Stats
@@ -31,6 +32,7 @@ __all__ = [
     "GhostProblem",
     "InputError",
     "Map",
+    "Order",
     "Path",
     "Problem",
     "Progress",
@@ -39,6 +41,7 @@ __all__ = [
     "Stats",
     "Stop",
     "Stuck",
+    "StuckOrder",
     "Verdict",
     "Violation",
     "Zone",

@@ -13,6 +13,7 @@ from lockstep.errors import InputError, InvalidField, quoted
 from lockstep.formats.document import grid_of
 from lockstep.model.cells import Cell
 from lockstep.model.maps import Map
+from lockstep.model.orders import Order
 from lockstep.model.problems import Agent
 from lockstep.model.robots import Closure, Robot, Stop, Zone
 from lockstep.model.verdicts import GivenPath
@@ -78,6 +79,16 @@ def robots_of(robots: Any) -> list[Robot]:
     return _each(robots, "robots", "Robot(id, start, …)", read)
 
 
+def orders_of(orders: Any) -> list[Order]:
+    def read(_: int, order: Order) -> Order:
+        if isinstance(order.robots, str):
+            raise TypeError("its robots are a list of ids")
+        robots = None if order.robots is None else list(map(str, order.robots))
+        return Order(str(order.id), list(map(_stop, order.stops)), robots, index(order.priority))
+
+    return _each(orders, "orders", "Order(id, stops, …)", read)
+
+
 def zones_of(zones: Any) -> list[Zone]:
     def read(_: int, zone: Any) -> Zone:
         name, cells = zone
@@ -123,7 +134,9 @@ def _each(items: Any, name: str, form: str, read: Callable[[int, Any], _T]) -> l
 def _stop(stop: Any) -> Stop:
     """A Stop, or a cell alone."""
     cell, dwell = stop
-    return Stop(_cell(cell), index(dwell)) if isinstance(cell, Iterable) else Stop(_cell(stop))
+    if not isinstance(cell, Iterable):
+        return Stop(_cell(stop))
+    return Stop(_cell(cell), index(dwell)).of_order(getattr(stop, "order", None))
 
 
 def _cell(cell: Any) -> Cell:

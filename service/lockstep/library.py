@@ -19,6 +19,7 @@ from lockstep.formats.text import File
 from lockstep.model.advances import Advance, Call
 from lockstep.model.fleet_checks import OnFault
 from lockstep.model.maps import Map
+from lockstep.model.orders import Order
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem, Problem
 from lockstep.model.requests import Algorithm, Objective, Request
 from lockstep.model.robots import Closure, Robot, Zone
@@ -129,6 +130,7 @@ def advance(
     seed: int = 0,
     include_dependencies: bool = False,
     on_fault: OnFault = "refuse",
+    orders: Iterable[Order] = (),
 ) -> Advance:
     """A fleet's next moves, and its robots and closures as those leave them."""
     from lockstep.solving import advancing
@@ -136,7 +138,8 @@ def advance(
     request = Request(
         problem, time_limit_ms=time_limit_ms, seed=seed, include_dependencies=include_dependencies
     )
-    return advancing.advance(Call(request, steps, on_fault), Settings.for_own_work())
+    call = Call(request, steps, on_fault, arguments.orders_of(orders))
+    return advancing.advance(call, Settings.for_own_work())
 
 
 def verify(

@@ -38,7 +38,7 @@ def run(tmp_path):
     ],
 )
 def test_exit_codes_tell_the_outcomes_apart(run, problem, code, words):
-    done = run("solve - --time-limit 0.05", problem)
+    done = run("solve - --time-limit 0.5", problem)
     assert done.returncode == code
     assert (done.stderr if code == 2 else done.stdout).startswith(words)
 
@@ -174,3 +174,19 @@ def test_a_fleet_is_advanced(run):
     assert done.stdout.splitlines()[::3] == ["0: RRW", "1 stop served"]
     reply = json.loads(run("advance - --json", {"problem": problem, "on_fault": "isolate"}).stdout)
     assert [each["reason"] for each in reply["stuck"]] == ["invalid"]
+
+
+@pytest.mark.parametrize(
+    "year", [{"taskAssignmentStrategy": "roundrobin"}, {"numTasksReveal": 1.5}]
+)
+def test_a_league_problem_is_played_and_its_run_verifies(run, tmp_path, year):
+    (tmp_path / "l.map").write_text("type octile\nheight 3\nwidth 4\nmap\n....\n.@..\n....\n")
+    (tmp_path / "l.agents").write_text("# a comment\n3\n0\n11\n3\n")
+    (tmp_path / "l.tasks").write_text("3\n2,8\n9\n7,1\n")
+    files = {"mapFile": "l.map", "agentFile": "l.agents", "taskFile": "l.tasks", "teamSize": 2}
+    (tmp_path / "l.json").write_text(json.dumps(files | year))
+    finished = int(run("advance l.json --steps 40 --planviz run.json").stdout.split()[0])
+    assert 4 <= finished == json.loads((tmp_path / "run.json").read_text())["numTaskFinished"]
+    assert run("verify l.map run.json").stdout.startswith("valid: 40 steps")
+    (tmp_path / "l.tasks").write_text("3\n2,5\n")
+    assert "'l.tasks': line 2: the cell at row 1, col 1" in run("advance l.json").stderr

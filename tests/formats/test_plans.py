@@ -109,7 +109,7 @@ def test_a_solution_is_read_as_text_too(client):
         ("plan_viewer.txt", ",\n", ",(2,1),\n", "the plan has 3 agents, but the problem has 2"),
         ("plan_schedule.yaml", "t: 3", "t: 2", "line 15: t must rise"),
         ("plan_schedule.yaml", "t: 6", "t: 999999999", "over the limit"),
-        ("plan_planviz.json", '"MAPF"', '"MAPF_T"', "not 'MAPF_T'"),
+        ("plan_planviz.json", '"MAPF"', '"MAPF_T"', "with N, E, S or W"),
         ("plan_planviz.json", "L,W,L", "L,F,L", "move 2 of actualPaths[1] is 'F'"),
         ("xml_map.xml", "", "", "a kind that is not read"),
     ],

@@ -2,6 +2,10 @@
 
 import sys
 import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+
+import click
 
 from lockstep.engine.runtime.budget import Watcher
 from lockstep.errors import counted
@@ -46,6 +50,13 @@ def csv_row(agents: int, solution: Solution) -> str:
 def _costs(steps: int, sum_of_costs: int | None) -> str:
     return counted(steps, "step") + (
         "" if sum_of_costs is None else f", sum of costs {sum_of_costs:,}"
+    )
+
+
+def progress_bar(items: range, note: Callable[[], str]) -> AbstractContextManager[Iterable[int]]:
+    """Shown on a terminal only."""
+    return click.progressbar(
+        items, file=sys.stderr, hidden=not sys.stderr.isatty(), item_show_func=lambda _: note()
     )
 
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from lockstep.model.cells import Mask
+from lockstep.model.orders import Order
 from lockstep.model.problems import BodyProblem, FleetProblem, GhostProblem, Problem
 from lockstep.model.requests import Request
-from lockstep.model.robots import ARROWS, Closure, Robot
+from lockstep.model.robots import ARROWS, Closure, Robot, Stop
 
 
 def document_of(problem: Problem) -> dict[str, Any]:
@@ -68,14 +69,28 @@ def _fleet_document(problem: FleetProblem) -> dict[str, Any]:
 
 def robot_document(robot: Robot) -> dict[str, Any]:
     """Fields that are empty are left out."""
-    written = vars(robot) | {
-        "start": robot.start._asdict(),
-        "goal": robot.goal and robot.goal._asdict(),
-        "stops": [
-            {"cell": {"row": row, "col": col}, "dwell": dwell} for (row, col), dwell in robot.stops
-        ],
+    written = {name: value for name, value in vars(robot).items() if value}
+    written["start"] = {"row": robot.start.row, "col": robot.start.col}
+    if robot.goal:
+        written["goal"] = robot.goal._asdict()
+    if robot.stops:
+        written["stops"] = list(map(_stop_document, robot.stops))
+    return written
+
+
+def _stop_document(stop: Stop) -> dict[str, Any]:
+    (row, col), dwell = stop
+    written = {"cell": {"row": row, "col": col}, "dwell": dwell}
+    return written if type(stop) is Stop else written | {"order": stop.order}
+
+
+def order_document(order: Order) -> dict[str, Any]:
+    written = {
+        "id": order.id,
+        "stops": list(map(_stop_document, order.stops)),
+        "priority": order.priority,
     }
-    return {name: value for name, value in written.items() if value}
+    return written if order.robots is None else written | {"robots": order.robots}
 
 
 def closure_document(closure: Closure) -> dict[str, Any]:

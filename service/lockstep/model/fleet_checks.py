@@ -11,7 +11,7 @@ from lockstep.model import robots as limits
 from lockstep.model.cells import Cell, Mask, why_not_floor
 from lockstep.model.ids import check_ids, listed, name_of
 from lockstep.model.moves import LETTERS
-from lockstep.model.robots import Closure, Drive, Heading, Robot, Zone
+from lockstep.model.robots import Closure, Drive, Heading, Robot, Stop, Zone
 
 OnFault = Literal["refuse", "isolate"]
 _CHOICES = {
@@ -42,12 +42,22 @@ def check_fleet(
     zone_ids = {zone.id for zone in zones}
     ending: dict[Cell, Robot] = {}
     faults = []
+    sound_bodies = set()
     for index, robot in enumerate(robots):
         sound_stops = None
         try:
-            _check_body(robot)
+            body = (
+                tuple(robot.shape),
+                robot.heading,
+                robot.goal_heading,
+                robot.drive,
+                robot.committed,
+            )
+            if body not in sound_bodies:
+                _check_body(robot)
+                sound_bodies.add(body)
             sound_stops = 0
-            for _ in _checked_stops(walls, robot):
+            for _ in checked_stops(walls, robot.stops, "robot", robot.id):
                 sound_stops += 1
             _check_goal(walls, robot, zone_ids, ending)
         except (OverLimit, InvalidField) as error:
@@ -64,7 +74,7 @@ def _of(robot: Robot) -> str:
     return f"robot {name_of(robot.id)}"
 
 
-def _check_count(items: Sized, most: int, what: str, pointer: str) -> None:
+def check_count(items: Sized, most: int, what: str, pointer: str) -> None:
     if len(items) > most:
         raise OverLimit(f"{len(items):,} {what} are over the limit of {most:,}", pointer)
 
@@ -75,7 +85,7 @@ def _check_floor(walls: Mask, cell: Cell, what: str, pointer: str) -> None:
 
 
 def _check_zones(walls: Mask, zones: Sequence[Zone]) -> None:
-    _check_count(zones, limits.MAX_ZONES, "zones", "/zones")
+    check_count(zones, limits.MAX_ZONES, "zones", "/zones")
     check_ids((zone.id for zone in zones), "zone")
     for index, (name, cells) in enumerate(zones):
         if not cells:
@@ -91,7 +101,7 @@ def _check_zones(walls: Mask, zones: Sequence[Zone]) -> None:
 
 
 def _check_closures(walls: Mask, closures: Sequence[Closure]) -> None:
-    _check_count(closures, limits.MAX_CLOSURES, "closures", "/closures")
+    check_count(closures, limits.MAX_CLOSURES, "closures", "/closures")
     for index, (cell, first, last) in enumerate(closures):
         if why_not_floor(walls, cell) or not 1 <= first <= last <= limits.MAX_STEP:
             _refuse_closure(walls, closures[index], index)
@@ -129,7 +139,7 @@ def _check_body(robot: Robot) -> None:
     if marks.count("X") > 1 or "x" not in marks.lower():
         fault = "two pivots: mark one cell with X" if "X" in marks else "no cell: add an x"
         raise InputError(f"the shape of {_of(robot)} has {fault}", "/shape")
-    _check_count(
+    check_count(
         robot.committed, limits.MAX_COMMITTED, f"committed moves of {_of(robot)}", "/committed"
     )
     if stranger := re.search(f"[^{LETTERS}]", robot.committed):
@@ -139,9 +149,10 @@ def _check_body(robot: Robot) -> None:
 
 def _check_areas(robots: Sequence[Robot]) -> None:
     """What takes time before any search can look at the clock."""
-    areas = [robot.area for robot in robots]
-    shapes = {tuple(robot.shape): area for robot, area in zip(robots, areas, strict=True)}
-    _check_count(shapes, limits.MAX_SHAPES, "different shapes", "/robots")
+    samples = {tuple(robot.shape): robot for robot in robots}
+    shapes = {shape: robot.area for shape, robot in samples.items()}
+    areas = [shapes[tuple(robot.shape)] for robot in robots]
+    check_count(shapes, limits.MAX_SHAPES, "different shapes", "/robots")
     committed = sum(len(robot.committed) * area for robot, area in zip(robots, areas, strict=True))
     for what, area, most in (
         ("the robots", sum(areas), limits.MAX_AREA),
@@ -181,21 +192,23 @@ def _faults_of_starts(walls: Mask, robots: Sequence[Robot]) -> Iterator[RobotFau
         yield RobotFault(index, InputError(detail, f"/robots/{index}/start"), rival=rival)
 
 
-def _checked_stops(walls: Mask, robot: Robot) -> Iterator[int]:
-    _check_count(robot.stops, limits.MAX_STOPS, f"stops of {_of(robot)}", "/stops")
+def checked_stops(walls: Mask, stops: Sequence[Stop], noun: str, name: str) -> Iterator[int]:
+    """Yields for each that is sound. The noun and the name are those of their owner."""
+    rows, cols = walls.shape
+    if len(stops) > limits.MAX_STOPS:
+        check_count(stops, limits.MAX_STOPS, f"stops of {noun} {name_of(name)}", "/stops")
     total = 0
-    for index, (cell, dwell) in enumerate(robot.stops):
-        if why_not_floor(walls, cell):
-            _check_floor(
-                walls, cell, f"the {ordinal(index)} stop of {_of(robot)}", f"/stops/{index}/cell"
-            )
-        if dwell < 0:
-            raise InvalidField(
-                f"the dwell of the {ordinal(index)} stop of {_of(robot)} is below 0",
-                f"/stops/{index}/dwell",
-            )
-        if (total := total + dwell) > limits.MAX_DWELL:
-            detail = f"the dwells of {_of(robot)} add up to over the limit of {limits.MAX_DWELL:,}"
+    for index, (cell, dwell) in enumerate(stops):
+        row, col = cell
+        total += dwell
+        is_floor = 0 <= row < rows and 0 <= col < cols and not walls.item(row, col)
+        if not is_floor or dwell < 0 or total > limits.MAX_DWELL:
+            owner = f"{noun} {name_of(name)}"
+            stop = f"the {ordinal(index)} stop of {owner}"
+            _check_floor(walls, cell, stop, f"/stops/{index}/cell")
+            if dwell < 0:
+                raise InvalidField(f"the dwell of {stop} is below 0", f"/stops/{index}/dwell")
+            detail = f"the dwells of {owner} add up to over the limit of {limits.MAX_DWELL:,}"
             raise OverLimit(detail, f"/stops/{index}/dwell")
         yield index
 

@@ -1,7 +1,7 @@
 """The parts of a fleet problem: robots with their stops, zones, and closures."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,22 @@ MAX_STEP = 100_000_000
 class Stop(NamedTuple):
     cell: Cell
     dwell: int = 0
+
+    @property
+    def order(self) -> str | None:
+        """The id of the order that it came from. It is no item, so a stop stays a pair."""
+        return None
+
+    def of_order(self, order: str | None) -> "Stop":
+        if order is None:
+            return self
+        stop = _OrderStop(*self)
+        stop.order = order
+        return stop
+
+
+class _OrderStop(Stop):
+    order: str | None = None
 
 
 class Zone(NamedTuple):
@@ -98,21 +114,22 @@ class Robot:
         """As some steps leave it, with so many stops served and so many waits made at the next."""
         stops = list(self.stops[served:])
         if dwelt:
-            stops[0] = stops[0]._replace(dwell=stops[0].dwell - dwelt)
-        moved = object.__new__(Robot)  # five times as quick as `replace`
-        vars(moved).update(
-            vars(self),
-            start=start,
-            heading=heading,
-            stops=stops,
-            committed=self.committed[steps:],
-            memo=memo,
+            stops[0] = Stop(stops[0].cell, stops[0].dwell - dwelt).of_order(stops[0].order)
+        return self._but(
+            start=start, heading=heading, stops=stops, committed=self.committed[steps:], memo=memo
         )
-        return moved
+
+    def with_stops(self, stops: Sequence[Stop]) -> "Robot":
+        return self._but(stops=stops)
+
+    def _but(self, **changes: object) -> "Robot":
+        other = object.__new__(Robot)  # five times as quick as `replace`
+        vars(other).update(vars(self), **changes)
+        return other
 
     def with_only_stops(self, count: int) -> "Robot":
         """With no work but its first stops."""
-        return replace(self, stops=self.stops[:count], goal=None, goal_zone=None, goal_heading=None)
+        return self._but(stops=self.stops[:count], goal=None, goal_zone=None, goal_heading=None)
 
 
 @lru_cache(maxsize=4 * MAX_SHAPES)

@@ -85,6 +85,8 @@ class Path:
     """The step from which it stays on its goal for good, with all its stops served."""
     served: tuple[int, ...] | None = None
     dependencies: tuple[Dependency, ...] | None = None
+    orders: tuple[str, ...] = ()
+    """The ids of those that it began, when advanced."""
 
     @property
     def cells(self) -> list[Cell]:

@@ -4,12 +4,13 @@ from typing import Any, get_args
 
 from marshmallow import fields, post_load
 
-from lockstep.formats.document import closure_document, robot_document
+from lockstep.formats.document import closure_document, order_document, robot_document
 from lockstep.model.advances import MAX_STEPS, Advance, Call
 from lockstep.model.fleet_checks import OnFault
-from lockstep.schemas.base import Choice, Part, Strict, Whole, Written, about, if_it_applies
+from lockstep.model.orders import MAX_ORDERS
+from lockstep.schemas.base import Choice, Items, Part, Strict, Whole, Written, about, if_it_applies
 from lockstep.schemas.problem import ProblemSchema, on_robot_fault
-from lockstep.schemas.robots import ClosureSchema, RobotSchema
+from lockstep.schemas.robots import ClosureSchema, OrderSchema, RobotSchema
 from lockstep.schemas.solution import AgentPathSchema, Reply
 
 
@@ -27,6 +28,10 @@ class AdvanceRequestSchema(Strict):
             " in `stuck`, and the rest go on.",
             required=False,
         ),
+    )
+
+    orders = Items(
+        Part(OrderSchema), limit=MAX_ORDERS, **about("Work that is no robot's yet.", required=False)
     )
 
     def _deserialize(self, data: Any, **options: Any) -> Any:
@@ -55,6 +60,14 @@ class StuckSchema(Strict):
     )
 
 
+class StuckOrderSchema(Strict):
+    """An order that no robot can do. It stays open."""
+
+    id = fields.String(**about("The order's id."))
+    reason = fields.String(**about("`no_robot`, `unreachable` or `invalid`. New codes may come."))
+    detail = fields.String(**about("The reason, as a sentence."))
+
+
 class AdvanceSchema(Strict):
     """The next moves, and the fleet as they leave it."""
 
@@ -66,6 +79,13 @@ class AdvanceSchema(Strict):
         fields.Nested(ClosureSchema), **about("Those that are left, with their steps moved.")
     )
     stuck = fields.List(fields.Nested(StuckSchema), **about("The robots that cannot get on."))
+    orders = Written(
+        fields.Nested(OrderSchema),
+        **if_it_applies("Those still open. Add new ones, and send them back."),
+    )
+    stuck_orders = fields.List(
+        fields.Nested(StuckOrderSchema), **if_it_applies("Those of them that no robot can do.")
+    )
 
 
 def advance_document(advance: Advance, call: Call) -> dict[str, Any]:
@@ -75,4 +95,6 @@ def advance_document(advance: Advance, call: Call) -> dict[str, Any]:
         "robots": list(map(robot_document, advance.robots)),
         "closures": list(map(closure_document, advance.closures)),
         "stuck": advance.stuck,
+        "orders": None if call.orders is None else list(map(order_document, advance.orders)),
+        "stuck_orders": None if call.orders is None else advance.stuck_orders,
     }

@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from lockstep.model import robots as limits
 from lockstep.model.cells import Cell
+from lockstep.model.orders import Order
 from lockstep.model.robots import Closure, Drive, Heading, Robot, Stop, Zone
 from lockstep.schemas.base import Choice, Items, Part, Record, Text, Whole, about
 from lockstep.schemas.cells import ID_LENGTH, CellSchema, cell_list
@@ -16,10 +17,28 @@ class StopSchema(Record):
 
     cell = Part(CellSchema, **about("Where the pivot must be."))
     dwell = Whole(0, **about("Steps to wait there. Default: 0.", required=False))
+    order = Text(validate=ID_LENGTH, **about("The order that it came from.", required=False))
 
     @staticmethod
-    def build(cell: Cell, dwell: int | None) -> Stop:
-        return Stop(cell, dwell or 0)
+    def build(cell: Cell, dwell: int | None, order: str | None) -> Stop:
+        return Stop(cell, dwell or 0).of_order(order)
+
+
+class OrderSchema(Record):
+    """Work that is no robot's yet. It is begun once a robot stands on its first stop."""
+
+    id = Text(validate=ID_LENGTH, **about("Its name."))
+    stops = Items(Part(StopSchema), limit=limits.MAX_STOPS, **about("In order. One at least."))
+    robots = Items(
+        Text(), **about("The ids of those that may take it. Default: all.", required=False)
+    )
+    priority = Whole(-(2**31), **about("The higher goes first. Default: 0.", required=False))
+
+    @staticmethod
+    def build(
+        name: str, stops: list[Stop], robots: list[str] | None, priority: int | None
+    ) -> Order:
+        return Order(name, stops, robots, priority or 0)
 
 
 class RobotSchema(Record):

@@ -48,6 +48,10 @@ class AgentPathSchema(Strict):
         fields.Nested(DependencySchema),
         **if_it_applies("With `include_dependencies`: what it must wait for."),
     )
+    orders = fields.List(
+        fields.String(),
+        **if_it_applies("When advanced: the ids of the orders that it began, if any."),
+    )
 
 
 class StatsSchema(Strict):
@@ -128,6 +132,8 @@ def _written(path: Path, include_cells: bool) -> dict[str, Any]:
         written["served"] = path.served
     if path.dependencies is not None:
         written["dependencies"] = [each._asdict() for each in path.dependencies]
+    if path.orders:
+        written["orders"] = path.orders
     if include_cells:
         written["cells"] = [{"row": row, "col": col} for row, col in path.cells]
     return written

@@ -1,26 +1,36 @@
 """From a fleet to its next moves: the search, the replay, and the fleet as those moves leave it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from lockstep.engine.fleet import Advancer, NextMoves, with_legal_moves
+from lockstep.engine.fleet import (
+    Advancer,
+    NextMoves,
+    WithOrders,
+    advance_with_orders,
+    with_legal_moves,
+)
 from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, OutOfTime, Watcher
 from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.scheduler import finished
 from lockstep.errors import EngineFault, NoLegalMoves, OverLimit
 from lockstep.model.advances import Advance, Call, Stuck
 from lockstep.model.ids import listed, name_of
+from lockstep.model.orders import Order
 from lockstep.model.problems import FleetProblem
 from lockstep.model.robots import Robot, closures_after
 from lockstep.model.solutions import Path
 from lockstep.model.telling import paths_of
 from lockstep.settings import MEGABYTE, Settings
 from lockstep.solving.isolation import Isolation
+from lockstep.solving.order_book import OrderBook
 from lockstep.verifier.fleet import FleetReplay
 from lockstep.verifier.reach import Reach
 
 DEFAULT_TIME_LIMIT_MS = 1_000
-_SECONDS_PER_ROBOT = 50e-6  # to read it, replay it and write it, which the caller waits for too
+_SECONDS_PER_ROBOT = 25e-6  # to read it, replay it and write it, which the caller waits for too
+_SECONDS_PER_STOP = 5e-6
 _SHARE_AMONG_EVENTS = 0.8  # of the time; the rest is in case that a closure finds a robot standing
 _SPARE_SECONDS, _SPARE_PER_CELL = 0.07, 100e-9
 _SECOND_TRY_SECONDS = 0.03  # that must be left, to give the others moves once the events are met
@@ -31,7 +41,9 @@ def advance(call: Call, settings: Settings, watcher: Watcher | None = None) -> A
     limit_ms = settings.time_limit(
         call.request.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
     )
-    seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots)
+    stops = sum(len(each.stops) for each in problem.robots)
+    stops += sum(1 + len(each.stops) for each in call.orders or ())
+    seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots) - _SECONDS_PER_STOP * stops
     budget = Budget(seconds, settings.solve_memory_mb * MEGABYTE, watcher)
     budget.watcher.begin(budget.deadline)
     mover = _Mover(call, budget)
@@ -52,7 +64,7 @@ def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Adva
     problem = call.problem
     closures = closures_after(problem.closures, call.steps)
     if not (isolation.frozen or problem.faults):
-        return Advance(moved.paths, moved.robots, closures, moved.stuck)
+        return replace(moved, closures=closures)
     own = dict(zip(isolation.numbers, zip(moved.paths, moved.robots, strict=False), strict=False))
     stuck = {each.id: each for each in moved.stuck}
     paths = []
@@ -63,6 +75,9 @@ def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Adva
         if number in own:
             path, sound = own[number]
             served = len(path.served or ())
+            if path.orders:
+                robot = robot.with_stops(sound.stops)
+                served = 0
             dwelt = robot.stops[served].dwell - sound.stops[0].dwell if sound.stops else 0
             robot = robot.after(call.steps, sound.start, sound.heading, served, dwelt, sound.memo)
         if invalid := isolation.stuck(number, len(path.served or ())):
@@ -70,7 +85,9 @@ def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Adva
         paths.append(path)
         robots.append(robot)
     in_order = tuple(stuck[robot.id] for robot in robots if robot.id in stuck)
-    return Advance(tuple(paths), tuple(robots), closures, in_order)
+    return replace(
+        moved, paths=tuple(paths), robots=tuple(robots), closures=closures, stuck=in_order
+    )
 
 
 class _Mover:
@@ -84,12 +101,14 @@ class _Mover:
     def advance(self, isolation: Isolation) -> Advance:
         """Raises NoLegalMoves, or NotProven."""
         steps = self._call.steps
-        if not isolation.numbers:
-            return Advance((), (), (), ())
         problem = isolation.sound_problem()
+        book = OrderBook(self._call, isolation.unfit_ids())
+        if not isolation.numbers:
+            return Advance((), (), (), (), *book.after({}, range(len(book.orders)), problem))
         has_events = problem.closures or any(robot.committed for robot in problem.robots)
-        for found in self._tries(problem, bool(has_events)):
-            replay = FleetReplay(problem, found.moves, self._call.request.include_dependencies)
+        for found, begun, out_of_reach in self._tries(problem, book.orders, bool(has_events)):  # noqa: B007
+            worked = book.with_begun(problem, begun)
+            replay = FleetReplay(worked, found.moves, self._call.request.include_dependencies)
             violation, _ = finished(replay.take_steps(steps))
             if not (violation and has_events):
                 break
@@ -98,32 +117,45 @@ class _Mover:
                 f"advance made an illegal move ({violation.kind}) for map {problem.map_hash}"
             )
         robots = tuple(
-            robot.after(steps, *replay.pose_of(index), found.memos[index])
-            for index, robot in enumerate(problem.robots)
+            robot.after(steps, *pose, memo)
+            for robot, pose, memo in zip(worked.robots, replay.poses(), found.memos, strict=True)
         )
-        paths = paths_of(problem, found.moves, replay.timing()._replace(arrivals=None))
-        return Advance(paths, robots, (), tuple(self._stuck(problem, robots, found)))
+        paths = list(paths_of(worked, found.moves, replay.timing(with_arrivals=False)))
+        for number, indices in begun.items():
+            paths[number] = replace(
+                paths[number], orders=tuple(book.orders[each].id for each in indices)
+            )
+        stuck = tuple(self._stuck(problem, robots, found))
+        return Advance(tuple(paths), robots, (), stuck, *book.after(begun, out_of_reach, problem))
 
-    def _tries(self, problem: FleetProblem, has_events: bool) -> Iterator[NextMoves]:
+    def _tries(
+        self, problem: FleetProblem, orders: Sequence[Order], has_events: bool
+    ) -> Iterator[WithOrders]:
         """Moves to replay, the most useful first. Only the last are sure to be legal."""
         steps = self._call.steps
         share = _SHARE_AMONG_EVENTS if has_events else 1
         if clock() < self._latest - _SECOND_TRY_SECONDS:
-            yield from self._searched(problem, clock() + share * (self._end - clock()))
+            yield from self._searched(problem, orders, clock() + share * (self._end - clock()))
         if has_events:
             self._budget.deadline = self._latest
             problem = with_legal_moves(problem, steps, self._budget)
             if clock() < self._latest - _SECOND_TRY_SECONDS:
-                yield from self._searched(problem, min(self._end, clock()))
+                yield from self._searched(problem, orders, min(self._end, clock()))
         moves = [each.committed[:steps].ljust(steps, "W") for each in problem.robots]
-        yield NextMoves(moves, [""] * len(moves), [], {})
+        yield WithOrders(NextMoves(moves, [""] * len(moves), [], {}), {}, [])
 
-    def _searched(self, problem: FleetProblem, deadline: float) -> Iterator[NextMoves]:
-        self._budget.deadline = deadline
+    def _searched(
+        self, problem: FleetProblem, orders: Sequence[Order], deadline: float
+    ) -> Iterator[WithOrders]:
+        budget = self._budget
+        budget.deadline = deadline
+        steps = self._call.steps
+        seed = self._call.request.seed
         try:
-            advancer = Advancer(problem, self._call.request.seed, self._budget)
-            if found := advancer.advance(self._call.steps):
-                yield found
+            if orders:
+                yield from filter(None, [advance_with_orders(problem, orders, steps, seed, budget)])
+            elif found := Advancer(problem, seed, budget).advance(steps):
+                yield WithOrders(found, {}, [])
         except OutOfTime:
             pass
         except OutOfMemory:
@@ -148,7 +180,13 @@ class _Mover:
 
 
 def _aim_of(robot: Robot) -> str:
-    return f"its next stop ({robot.stops[0].cell})" if robot.stops else "its goal"
+    return (
+        f"its next stop ({robot.stops[0].cell})"
+        if robot.stops
+        else "its goal"
+        if robot.has_goal
+        else "its work"
+    )
 
 
 def _cut_off(robot: Robot) -> Stuck:

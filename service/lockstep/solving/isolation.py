@@ -43,6 +43,10 @@ class Isolation:
         """Of the robots that go on."""
         return [n for n in range(len(self._problem.robots)) if n not in self.frozen]
 
+    def unfit_ids(self) -> set[str]:
+        """Of the robots that may take no order, since their own work is at fault."""
+        return {self._problem.robots[number].id for number in self._cut_short}
+
     def sound_problem(self) -> FleetProblem:
         """The robots that go on, and after them a fixed one on each cell of the others."""
         problem = self._problem

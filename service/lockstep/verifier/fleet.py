@@ -138,6 +138,14 @@ class FleetReplay:
         row, col, heading, served, dwelt = self._replay.robots[index, : steps.FIRST_STOP].tolist()
         return Cell(row, col), MOVES[heading], served, dwelt
 
+    def poses(self) -> list[tuple[Cell, str, int, int]]:
+        """As `pose_of`, for all."""
+        rows = self._replay.robots[:, : steps.FIRST_STOP].tolist()
+        return [
+            (Cell(row, col), MOVES[heading], served, dwelt)
+            for row, col, heading, served, dwelt in rows
+        ]
+
     def _violation(
         self, kind: Kind, story: str, step: int, robots: list[int], cell: Cell | None = None
     ) -> Violation:
@@ -184,17 +192,19 @@ class FleetReplay:
                 return self._violation("goal_missed", story, step, [index])
         return None
 
-    def timing(self) -> Timing:
+    def timing(self, with_arrivals: bool = True) -> Timing:
         robots, table = self._problem.robots, self._replay.robots
         done = self._replay.stops[:, 2].tolist()
         served = [
             done[first : first + count]
             for first, count in table[:, [steps.FIRST_STOP, steps.SERVED]].tolist()
         ]
-        arrivals = [
-            max([*times[-1:], len(moves.rstrip("W")) * robot.has_goal])
-            for robot, times, moves in zip(robots, served, self._moves, strict=True)
-        ]
+        arrivals = None
+        if with_arrivals:
+            arrivals = [
+                max([*times[-1:], len(moves.rstrip("W")) if robot.has_goal else 0])
+                for robot, times, moves in zip(robots, served, self._moves, strict=True)
+            ]
         if not len(self._replay.links):
             return Timing(arrivals, served)
         latest: list[dict[tuple[int, int], int]] = [{} for _ in robots]

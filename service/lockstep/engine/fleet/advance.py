@@ -8,22 +8,26 @@ import numpy as np
 
 from lockstep.engine.fleet.jams import Jams, is_small, patience_of
 from lockstep.engine.fleet.memos import Memo, read_memo, written
-from lockstep.engine.fleet.standing import endangered, fleet_after, places_in
+from lockstep.engine.fleet.standing import endangered, fleet_after, places_in, robots_after
 from lockstep.engine.runtime.budget import Budget, LimitReached
 from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.scheduler import until
+from lockstep.engine.search.windowed.epibt import Epibt
 from lockstep.engine.search.windowed.legs import Legs
 from lockstep.engine.search.windowed.planner import WindowPlanner
 from lockstep.engine.search.windowed.stations import admit
 from lockstep.engine.search.windowed.window import STEPS, move_on, new_window
 from lockstep.engine.space.grid import Route, letters_of, route_of
-from lockstep.engine.space.guidance import guidance_of
+from lockstep.engine.space.guidance import guidance_of, learn_flows
 from lockstep.engine.space.running_fleet import RunningFleet
+from lockstep.model.cells import Mask
 from lockstep.model.moves import WAIT
 from lockstep.model.problems import FleetProblem
+from lockstep.model.robots import closures_after
 
-_STRIDE = 5  # of a window's moves are made; the rest were its view ahead
+STRIDE = 5  # of a window's moves are made; the rest were its view ahead
 _TABLES_SHARE = 0.7  # of the time; a robot without a table heads straight for its stop
+_FLOWS_SHARE = 0.6  # of a call's time, until the flows of a crowded floor are known
 _WHOLE_SHARE = 0.8  # of a call's time, for a small fleet's whole plan
 _JAMS_SHARE = 0.5  # of the time that is left, for ways out
 _LEAST_SECONDS, _LEAST_PER_ROBOT = 0.005, 15e-6  # with less, a fleet would stand still for ever
@@ -50,10 +54,14 @@ class Advancer:
         self._latest = self._end + _GRACE + _GRACE_PER_CELL * problem.walls.size
         budget.deadline = self._latest
         self._motions = budget.run(fleet.all_motions())
-        guidance = guidance_of(fleet.obstacles, fleet.closures)
+        soon = clock() + _FLOWS_SHARE * (self._end - clock())
+        budget.run(until(lambda: clock() > soon, learn_flows(fleet, self._motions[0])))
+        guidance = guidance_of(fleet)
         self._window = window = new_window(fleet, self._motions, guidance.surcharges)
         self._legs = Legs(fleet, window, self._motions, guidance.key)
         self._planner = WindowPlanner(window, seed, budget)
+        self._patience = patience_of(fleet)
+        self._epibt = Epibt(fleet, window, seed) if fleet.is_dense else None
         self._is_planned = False
         """Whether whole routes do all the work."""
 
@@ -75,24 +83,46 @@ class Advancer:
         cut_off: list[int] = []
         with suppress(LimitReached):
             self._budget.run(self._jams.check_routes(self._fleet))
-        for done in range(0, steps, _STRIDE):
+        full_stride = 1 if self._epibt else STRIDE
+        for done in range(0, steps, full_stride):
             if done and clock() > self._end:
                 self._run_out(plan[:, done:])
                 break
-            windows_left = math.ceil((steps - done) / _STRIDE)
+            windows_left = math.ceil((steps - done) / full_stride)
             cut_off = self._find_legs(self._deadline(done, windows_left))
             self._see_to_jams(done, cut_off)
             deadline = self._deadline(done, windows_left)
             if not self._make_legal(done, max(self._latest, deadline)):
                 return None
-            self._budget.deadline = deadline
-            with suppress(LimitReached):
-                self._budget.run(self._planner.improve(deadline - clock()))
-            stride = min(_STRIDE, steps - done)
+            self._improve(done, deadline)
+            stride = min(full_stride, steps - done)
             plan[:, done : done + stride] = window.moves[:, :stride]
             move_on(window, stride)
             self._jams.move_on(stride)
         return NextMoves(letters_of(plan), self._memos(), cut_off, self._jams.blocked)
+
+    def has_reached_a_stop(self) -> Mask:
+        """Per robot: whether it has served one, or stands on its first."""
+        window = self._window
+        members = window.roster.members
+        firsts = np.append(window.roster.stops["place"], -1)[members["first_stop"]]
+        return (window.robots["stage"] > 0) | (places_in(window) == firsts)
+
+    def problem_after(self, steps: int, memos: list[str], without_stops: list[int]) -> FleetProblem:
+        problem = self._fleet.problem
+        robots = robots_after(self._fleet, self._window, steps, memos)
+        for number in without_stops:
+            robots[number] = robots[number].with_stops(())
+        return problem.but(robots=tuple(robots), closures=closures_after(problem.closures, steps))
+
+    def _improve(self, done: int, deadline: float) -> None:
+        if self._epibt and not self._is_planned:
+            self._budget.deadline = math.inf  # it ends itself, with its best moves
+            self._budget.run(self._epibt.improve(places_in(self._window), done, deadline))
+        else:
+            self._budget.deadline = deadline
+            with suppress(LimitReached):
+                self._budget.run(self._planner.improve(deadline - clock()))
 
     def _deadline(self, done: int, windows_left: int) -> float:
         seconds = (self._end - clock()) / windows_left
@@ -109,9 +139,9 @@ class Advancer:
         if self._is_planned:
             for number, route in self._jams.routes.items():
                 rest[number, : len(route)] = route[:steps]
+        if self._is_planned or steps <= STEPS - STRIDE:
             self._jams.move_on(steps)
         else:
-            rest[:, STEPS - _STRIDE :] = WAIT
             self._jams.drop_routes()
 
     def _find_legs(self, deadline: float) -> list[int]:
@@ -142,7 +172,7 @@ class Advancer:
             if self._is_planned:
                 jams.blocked = {}
                 return
-        is_stalled = robots["stalled"] >= patience_of(self._fleet)
+        is_stalled = robots["stalled"] >= self._patience
         if wants_plan and not jams.routes:
             is_stalled = robots["left"] > 0
         jams.blocked = {number: by for number, by in jams.blocked.items() if is_stalled[number]}

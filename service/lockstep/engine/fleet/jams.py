@@ -21,9 +21,11 @@ from lockstep.engine.runtime.kernels.arrays import I32, I64
 from lockstep.engine.search.prioritized.fleet_router import CutOff
 from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
+from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.model.solutions import Unsolvable
 
 _SMALL_FLEET, _SMALL_FLOOR = 16, 20_000  # robots and cells
+_DENSE_PATIENCE = 600  # steps; a way out of a packed crowd holds up a good part of it
 _NEGOTIATION_SHARE = 0.6  # of the time; the rest is for a slower plan that is sure to be found
 _LEAST_PATIENCE, _MOST_PATIENCE = 20, 150  # steps; in a larger crowd, long stalls are usual
 _GIVING_UP = 100  # steps more, after which a robot that has found no way out is called blocked
@@ -36,8 +38,10 @@ def is_small(fleet: Fleet) -> bool:
     return has_company and len(fleet.robots) <= _SMALL_FLEET and fleet.places <= _SMALL_FLOOR
 
 
-def patience_of(fleet: Fleet) -> int:
+def patience_of(fleet: RunningFleet) -> int:
     """The steps that a robot may stall before it is given a way out."""
+    if fleet.is_dense:
+        return min(4 * len(fleet.robots), _DENSE_PATIENCE)
     return min(max(len(fleet.robots), _LEAST_PATIENCE), _MOST_PATIENCE)
 
 
@@ -126,7 +130,7 @@ class Jams:
         if not (yield from pebbles.serve_all()):
             yield from pebbles.end_on_goals(pebbles.board.places, self._random)
 
-    def free(self, fleet: Fleet, leaders: list[int], stalls: I64) -> Work[None]:
+    def free(self, fleet: RunningFleet, leaders: list[int], stalls: I64) -> Work[None]:
         """Give each of some robots a way out, for as long as none is held up by the ways before."""
         last_resort = patience_of(fleet) + _GIVING_UP
         for leader in leaders:

@@ -1,6 +1,7 @@
 """What a robot carries from one call to the next. Any text is safe: it is only ever a hint."""
 
 import re
+import zlib
 from typing import NamedTuple
 
 from lockstep.engine.search.windowed.window import MOST_COUNTED, STEPS
@@ -11,6 +12,7 @@ _COUNT = "([0-9]{1,4})"
 _MEMO = re.compile(
     f"{_COUNT}:([{LETTERS}]{{0,{STEPS}}})"
     f"(?::{_COUNT},{_COUNT},{_COUNT}(?::((?:[{LETTERS}][0-9]{{0,5}}){{0,{LONGEST_ROUTE}}}+))?)?"
+    "(?:@([0-9a-f]{8}))?"
 )
 _RUN = re.compile(f"([{LETTERS}])([0-9]+)")
 _REPEATS = re.compile(r"(.)\1{2,}")
@@ -26,6 +28,12 @@ class Memo(NamedTuple):
     moves: str = ""
     """What was left of its window."""
     whole_route: str = ""
+    order: str = ""
+    """The mark of the one that it heads for."""
+
+
+def mark_of(order_id: str) -> str:
+    return f"{zlib.crc32(order_id.encode(errors='replace')):08x}"
 
 
 def written(memo: Memo) -> str:
@@ -40,7 +48,7 @@ def written(memo: Memo) -> str:
 def read_memo(text: str) -> Memo:
     if not (match := _MEMO.fullmatch(text)):
         return Memo()
-    lost, moves, stalled, behind, queued, runs = match.groups("0")
+    lost, moves, stalled, behind, queued, runs, _ = match.groups("0")
     route = ""
     if match[6] and sum(int(count) for _, count in _RUN.findall(runs)) <= LONGEST_ROUTE:
         route = _RUN.sub(lambda run: run[1] * int(run[2]), runs)
@@ -51,4 +59,5 @@ def read_memo(text: str) -> Memo:
         queued=int(queued),
         moves=moves,
         whole_route=route,
+        order=match[7] or "",
     )

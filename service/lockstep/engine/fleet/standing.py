@@ -1,6 +1,6 @@
 """A running fleet as it stands after some of a call's steps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.model.cells import Cell
 from lockstep.model.moves import HEADINGS
 from lockstep.model.moves import STEPS as CHANGES
-from lockstep.model.robots import closures_after
+from lockstep.model.robots import Robot, closures_after
 
 _FORESIGHT = 300  # steps; longer than it takes to leave any real corridor
 _LATEST_CLOSURE = 1 << 16  # a route that waits for a later end would only fill memory
@@ -24,19 +24,24 @@ def places_in(window: Window) -> I64:
     return window.robots["state"] >> roster.kinds["shift"][roster.members["kind"]]
 
 
+def robots_after(fleet: Fleet, window: Window, done: int, memos: Sequence[str]) -> list[Robot]:
+    rows = window.robots[["state", "stage", "dwelt"]].tolist()
+    robots = []
+    for robot, place, (state, stage, dwelt), memo in zip(
+        fleet.robots, places_in(window).tolist(), rows, memos, strict=True
+    ):
+        heading = HEADINGS[state % 4] if turns(robot) else robot.heading
+        robots.append(
+            robot.after(done, Cell(*divmod(place, fleet.cols)), heading, stage, dwelt, memo)
+        )
+    return robots
+
+
 def fleet_after(fleet: Fleet, window: Window, done: int, idle: Collection[int]) -> RunningFleet:
     """The `idle` robots are left with no work."""
-    robots = list(fleet.robots)
-    if done:
-        rows = window.robots[["state", "stage", "dwelt"]].tolist()
-        for number, (place, (state, stage, dwelt)) in enumerate(
-            zip(places_in(window).tolist(), rows, strict=True)
-        ):
-            robot = robots[number]
-            heading = HEADINGS[state % 4] if turns(robot) else robot.heading
-            robots[number] = robot.after(
-                done, Cell(*divmod(place, fleet.cols)), heading, stage, dwelt
-            )
+    robots = (
+        robots_after(fleet, window, done, [""] * len(fleet.robots)) if done else list(fleet.robots)
+    )
     for number in idle:
         robots[number] = robots[number].with_only_stops(0)
     closures = tuple(

@@ -4,6 +4,7 @@ A table holds what each pose needs beyond its Manhattan distance, which mostly f
 large map it covers only a box round the way there. No move's legality depends on it.
 """
 
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ class Packed(NamedTuple):
     """Whoever uses the leg must hold these."""
 
 
+@lru_cache(maxsize=1 << 14)
 def by_manhattan(aim: tuple[int, int], cols: int) -> Packed:
     leg = np.zeros(1, LEG)
     leg["aim_row"], leg["aim_col"] = aim

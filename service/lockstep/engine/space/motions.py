@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel, view
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U8Table, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U16, U8Table, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.space.claims import LATE, Claimed, Claims
 from lockstep.model.moves import WAIT
@@ -56,7 +56,7 @@ class Motions(NamedTuple):
 class Surcharges(NamedTuple):
     """Steps that moves count beyond their duration."""
 
-    kinds: U8
+    kinds: U16
     """Per place. Empty if there are no surcharges."""
     extras: U8Table
     """Per kind of place and move that ends on it."""

@@ -17,9 +17,12 @@ from lockstep.engine.space.poses import Kind, kind_of
 from lockstep.engine.space.regions import Region, region_of
 from lockstep.engine.space.state_distances import FAR
 from lockstep.engine.space.table_cache import BETWEEN_CALLS
+from lockstep.model.robots import footprint_of
 
 _MOST_STATES = 1 << 20  # the floods that find traps would take a larger floor too long
 _SAMPLES = 8
+_DENSE = 0.4  # robots to a cell; in a thinner crowd, one-way traffic costs more than it saves
+_DENSE_ROBOTS = 40
 
 
 class RunningFleet(Fleet):
@@ -43,6 +46,16 @@ class RunningFleet(Fleet):
             kind: hashlib.sha256(self._floor + repr(kind).encode()).digest() for kind in {*kinds}
         }
         return [keys[kind] for kind in kinds]
+
+    @cached_property
+    def is_dense(self) -> bool:
+        """Whether it is a packed crowd of one-cell robots."""
+        count = len(self.robots)
+        if count < _DENSE_ROBOTS or self.places > _MOST_STATES:
+            return False
+        floor = self.places - int(np.count_nonzero(self.problem.walls))
+        shapes = {tuple(robot.shape) for robot in self.robots} if count >= _DENSE * floor else ()
+        return bool(shapes) and all(len(footprint_of(shape, "U")) == 1 for shape in shapes)
 
     def all_motions(self) -> Work[list[Motions]]:
         """Per robot. Those made before a time-out are kept too."""

@@ -28,7 +28,7 @@ FAR = 1 << 29
 NOWHERE = -1
 
 _MARGIN = 24  # steps; a search seldom strays farther behind where it began
-_NO_SURCHARGES = Surcharges(np.zeros(0, np.uint8), np.zeros((0, 8), np.uint8))
+_NO_SURCHARGES = Surcharges(np.zeros(0, np.uint16), np.zeros((0, 8), np.uint8))
 _PROGRESS = record(
     head=np.int64,
     tail=np.int64,

@@ -35,6 +35,8 @@ class Plan:
     starts: Track | None = None
     goals: Track | None = None
     """With `starts`, a cell per agent, where the file has them apart from the tracks."""
+    routes: Sequence[str] = ()
+    """The moves with their turns, if it has any. For agents that cannot turn, a turn is a wait."""
 
     def swapped(self) -> "Plan":
         """With rows and columns exchanged."""
@@ -42,7 +44,7 @@ class Plan:
             None if ends is None else ends[:, ::-1] for ends in (self.starts, self.goals)
         )
         tracks = [track[:, ::-1] for track in self.tracks]
-        return replace(self, tracks=tracks, starts=starts, goals=goals)
+        return replace(self, tracks=tracks, starts=starts, goals=goals, routes=())
 
     def agents_on(self, walls: Mask) -> Listing:
         """The agents that it is a plan for."""
@@ -61,7 +63,13 @@ class Plan:
             cure = "; ask for as many of its agents" * (len(self.tracks) < len(movers))
             raise InvalidFile(f"line {self.lines[0]}: the plan has {sizes}{cure}")
         starts = dict(zip(self.names, self._ends(None, 0), strict=False))
-        return list(map(_path_along, self.names if starts == movers else movers, self.tracks))
+        paths = list(map(_path_along, self.names if starts == movers else movers, self.tracks))
+        if self.routes and problem.mode == "fleet":
+            return [
+                GivenPath(path.id, moves, path.start)
+                for path, moves in zip(paths, self.routes, strict=True)
+            ]
+        return paths
 
     def _ends(self, given: Track | None, index: int) -> list[Cell]:
         cells = [track[index] for track in self.tracks] if given is None else list(given)
