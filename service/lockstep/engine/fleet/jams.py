@@ -25,9 +25,9 @@ from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.model.solutions import Unsolvable
 
 _SMALL_FLEET, _SMALL_FLOOR = 16, 20_000  # robots and cells
-_DENSE_PATIENCE = 600  # steps; a way out of a packed crowd holds up a good part of it
+_DENSE_PATIENCE = 1_500  # steps; a way out of a packed crowd holds up a good part of it
 _NEGOTIATION_SHARE = 0.6  # of the time; the rest is for a slower plan that is sure to be found
-_LEAST_PATIENCE, _MOST_PATIENCE = 20, 150  # steps; in a larger crowd, long stalls are usual
+_LEAST_PATIENCE, _MOST_PATIENCE = 20, 400  # steps; in a larger crowd, long stalls are usual
 _GIVING_UP = 100  # steps more, after which a robot that has found no way out is called blocked
 
 
@@ -42,7 +42,7 @@ def patience_of(fleet: RunningFleet) -> int:
     """The steps that a robot may stall before it is given a way out."""
     if fleet.is_dense:
         return min(4 * len(fleet.robots), _DENSE_PATIENCE)
-    return min(max(len(fleet.robots), _LEAST_PATIENCE), _MOST_PATIENCE)
+    return min(max(len(fleet.robots) ** 2 // 20, _LEAST_PATIENCE), _MOST_PATIENCE)
 
 
 class Jams:

@@ -44,6 +44,8 @@ _SKIPS_IN_SIXTEEN = 3  # of pushes, so that no two chains are alike
 _LIGHTEST = 0.002  # of the heaviest weight; the far-off robots are as good as parked
 _STEEPNESS = 4  # of the weights, over the ranks
 _AGEING = 0.05  # steps nearer, for each that a robot has lost: so none stays parked
+_SPELL = 20  # steps, in which a stalled robot pushes; in the next it gives way
+_SETBACK = 200  # steps further off, that it is ranked while it gives way
 _STEPS_PER_STOP = 12  # that an order has still to come; only whole orders count
 _LINK = record(robot=np.int64, next=np.int64, old=np.int64, change=np.int64)
 """A robot, its next operation to try, the one that it had, and what the chain loses without it."""
@@ -246,6 +248,8 @@ class Epibt:
                 holders[place, max(first - done - 1, 1) : last - done + 1] = CLOSED
         stops_to_come = np.maximum(self._order_stops - robots["stage"] - robots["legs"], 0)
         steps = robots["left"] + _STEPS_PER_STOP * stops_to_come - _AGEING * robots["lost"]
+        # One that pushes for ever at a full dead end would keep the robots inside from leaving.
+        steps[robots["stalled"] // _SPELL % 2 == 1] += _SETBACK
         ranks = np.argsort(np.argsort(np.where(robots["left"], steps, np.inf), kind="stable"))
         weights = _HEAVIEST * (_LIGHTEST + (1 - ranks / count) ** _STEEPNESS)
         return _Crowd(
