@@ -7,7 +7,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-league bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -45,6 +45,9 @@ bench-jams: install
 bench-league: install
 	$(BIN)/python -m benchmarks.league $(or $(DATA),$(error give DATA=folder)) \
 		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder))
+
+bench-dispatch: install
+	$(BIN)/python -m benchmarks.dispatch $(or $(DATA),$(error give the sites as DATA=folder))
 
 bench-limits: install
 	$(BIN)/python -m benchmarks.limits

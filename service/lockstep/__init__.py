@@ -1,9 +1,10 @@
-"""Lockstep finds the fewest steps to move things across a grid, and says whether that is proven."""
+"""Lockstep moves things across a floor without collisions, and says what it has proven."""
 
 from lockstep.errors import InputError
 from lockstep.library import (
     advance,
     body_problem,
+    dispatch,
     fleet_problem,
     ghost_problem,
     read_map,
@@ -13,6 +14,8 @@ from lockstep.library import (
 )
 from lockstep.model.advances import Advance, Stuck
 from lockstep.model.cells import Cell
+from lockstep.model.dispatches import Dispatch, Forecast, SiteOrder, SiteStop, Vehicle
+from lockstep.model.layouts import Area, Edge, Layout, Node, Point
 from lockstep.model.maps import Map
 from lockstep.model.orders import Order, StuckOrder
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem, Problem
@@ -24,30 +27,41 @@ from lockstep.version import __version__
 __all__ = [
     "Advance",
     "Agent",
+    "Area",
     "BodyProblem",
     "Cell",
     "Closure",
     "Dependency",
+    "Dispatch",
+    "Edge",
     "FleetProblem",
+    "Forecast",
     "GhostProblem",
     "InputError",
+    "Layout",
     "Map",
+    "Node",
     "Order",
     "Path",
+    "Point",
     "Problem",
     "Progress",
     "Robot",
+    "SiteOrder",
+    "SiteStop",
     "Solution",
     "Stats",
     "Stop",
     "Stuck",
     "StuckOrder",
+    "Vehicle",
     "Verdict",
     "Violation",
     "Zone",
     "__version__",
     "advance",
     "body_problem",
+    "dispatch",
     "fleet_problem",
     "ghost_problem",
     "read_map",

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from lockstep.errors import InputError, InvalidField, quoted
 from lockstep.formats.document import grid_of
 from lockstep.model.cells import Cell
+from lockstep.model.layouts import Edge
 from lockstep.model.maps import Map
 from lockstep.model.orders import Order
 from lockstep.model.problems import Agent
@@ -115,6 +116,29 @@ def paths_of(paths: Any) -> list[GivenPath]:
 
     is_named = isinstance(paths, Mapping)
     return _each(paths.items() if is_named else paths, "paths", "a Path, or moves by id", read)
+
+
+def document_of(value: Any) -> Any:
+    """Named tuples and NumPy's values, as JSON would have them."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {str(name): document_of(each) for name, each in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return list(map(document_of, value))
+    return value
+
+
+def closed_edges_of(edges: Any) -> list[Any]:
+    def read(_: int, edge: Any) -> Any:
+        if isinstance(edge, Mapping):
+            return edge
+        start, end = edge[:2] if isinstance(edge, Edge) else edge
+        return {"start": start, "end": end}
+
+    return _each(edges, "closed_edges", "(start, end)", read)
 
 
 def _each(items: Any, name: str, form: str, read: Callable[[int, Any], _T]) -> list[_T]:

@@ -4,7 +4,7 @@ import pathlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from lockstep.files.problems import read_contents
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
 from lockstep.formats.text import File
 from lockstep.model.advances import Advance, Call
+from lockstep.model.dispatches import Dispatch, SiteOrder, Vehicle
 from lockstep.model.fleet_checks import OnFault
+from lockstep.model.layouts import Layout
 from lockstep.model.maps import Map
 from lockstep.model.orders import Order
 from lockstep.model.problems import Agent, BodyProblem, FleetProblem, GhostProblem, Problem
@@ -25,10 +27,14 @@ from lockstep.model.requests import Algorithm, Objective, Request
 from lockstep.model.robots import Closure, Robot, Zone
 from lockstep.model.solutions import Path, Progress, Solution
 from lockstep.model.verdicts import GivenPath, Verdict
+from lockstep.schemas.base import load
+from lockstep.schemas.dispatch import DispatchRequestSchema
 from lockstep.settings import Settings
 
 if TYPE_CHECKING:
     from lockstep.solving.solver import Solver
+
+Json = Mapping[str, Any]
 
 
 def ghost_problem(
@@ -140,6 +146,35 @@ def advance(
     )
     call = Call(request, steps, on_fault, arguments.orders_of(orders))
     return advancing.advance(call, Settings.for_own_work())
+
+
+def dispatch(
+    layout: Layout | Json,
+    robots: Iterable[Vehicle | Json],
+    *,
+    orders: Iterable[SiteOrder | Json] = (),
+    closed_nodes: Iterable[str] = (),
+    closed_edges: Iterable[tuple[str, str] | Json] = (),
+    lookahead: float = 2,
+    time_limit_ms: int | None = None,
+    seed: int = 0,
+) -> Dispatch:
+    """How far each real robot may safely drive now. Any part may be given as its JSON."""
+    from lockstep.solving import dispatching
+
+    request = {
+        "layout": layout,
+        "robots": robots,
+        "orders": orders,
+        "closed_nodes": closed_nodes,
+        "closed_edges": arguments.closed_edges_of(closed_edges),
+        "lookahead": lookahead,
+        "time_limit_ms": time_limit_ms,
+        "seed": seed,
+    }
+    settings = Settings.for_own_work()
+    call = load(DispatchRequestSchema(), arguments.document_of(request), settings)
+    return dispatching.dispatch(call, settings, waits=True)
 
 
 def verify(

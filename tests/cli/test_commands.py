@@ -11,6 +11,7 @@ import lockstep
 from tests.formats.samples import BAY, FILES, GHOST, MAP, SCENARIO, YAML
 from tests.support.maps import EXAMPLE, endless, fleet, ghosts, robot
 from tests.support.server import LOCKSTEP
+from tests.support.sites import SIDING, vehicle
 
 
 @pytest.fixture
@@ -190,3 +191,9 @@ def test_a_league_problem_is_played_and_its_run_verifies(run, tmp_path, year):
     assert run("verify l.map run.json").stdout.startswith("valid: 40 steps")
     (tmp_path / "l.tasks").write_text("3\n2,5\n")
     assert "'l.tasks': line 2: the cell at row 1, col 1" in run("advance l.json").stderr
+
+
+def test_dispatch_prints_what_is_released(run):
+    request = {"layout": SIDING, "robots": [vehicle("tug", "dock", "bay")], "lookahead": 9}
+    assert run("dispatch -", request).stdout == "tug: dock > cross > bay\n"
+    assert json.loads(run("dispatch - --json", request).stdout)["routes"][0]["id"] == "tug"

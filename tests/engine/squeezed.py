@@ -21,7 +21,7 @@ def squeeze():
     fleet = importlib.import_module("lockstep.engine.space.fleet")
     fleet._KEPT_SHARE = fleet._KEPT_KINDS_SHARE = 0
     importlib.import_module("lockstep.engine.fleet.solve")._JOINT_HEAD_START = 0
-    importlib.import_module("lockstep.engine.space.table_cache").BETWEEN_CALLS.capacity = 0
+    importlib.import_module("lockstep.engine.runtime.table_cache").BETWEEN_CALLS.capacity = 0
 
 
 def fleets_agree_with_brute_force(count):

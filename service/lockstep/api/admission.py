@@ -10,6 +10,7 @@ import math
 import socket
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -66,6 +67,7 @@ class Ticket(Watcher):
     def __init__(self, admission: Admission, request_id: str, client: socket.socket | None) -> None:
         self.admission, self.id = admission, request_id
         self.answers: list[tuple[str, str, bool]] = []
+        self.stuck_reasons: Counter[str] = Counter()
         self.error_code: str | None = None
         self.was_cut_short = self.is_abandoned = False
         self.on_admission: Callable[[], None] = lambda: None
@@ -93,6 +95,9 @@ class Ticket(Watcher):
 
     def answered(self, mode: str, status: str, cached: bool) -> None:
         self.answers.append((mode, status, cached))
+
+    def stuck(self, reason: str) -> None:
+        self.stuck_reasons[reason] += 1
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

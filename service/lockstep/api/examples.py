@@ -72,6 +72,25 @@ _WALL_HIT = {
     "cell": _cell(3, 2),
     "detail": "in step 1, agent a walks into the wall at row 3, col 2",
 }
+_SIDING = {
+    "layout": {
+        "nodes": [
+            {"id": "dock", "x": 0, "y": 0},
+            {"id": "cross", "x": 4, "y": 0},
+            {"id": "bay", "x": 4, "y": 2},
+            {"id": "press", "x": 9, "y": 0},
+        ],
+        "edges": [
+            {"start": "dock", "end": "cross", "two_way": True},
+            {"start": "cross", "end": "bay", "two_way": True},
+            {"start": "cross", "end": "press", "two_way": True, "max_speed": 0.5},
+        ],
+    },
+    "robots": [
+        {"id": "tug", "at": "dock", "radius": 0.4, "stops": [{"node": "press", "dwell": 20}]},
+        {"id": "idle", "at": "press", "radius": 0.4},
+    ],
+}
 
 EXAMPLES = {
     "solve": {
@@ -87,6 +106,7 @@ EXAMPLES = {
         )
     },
     "advance": {"fleet": Example({"problem": _FLEET, "steps": 5}, None)},
+    "dispatch": {"siding": Example(_SIDING, None)},
     "judge": {"ghost": Example("3 1 1\na A\n0 0 0\n", "2\n")},
     "verify": {
         "broken": Example(

@@ -19,6 +19,7 @@ _COUNTS = {
     "requests": ("Requests answered.", ["route", "status"]),
     "solves": ("Problems answered, cached or not.", ["mode", "status"]),
     "refusals": ("Requests that got an error.", ["code"]),
+    "stuck_robots": ("Robots that a reply has called stuck.", ["route", "reason"]),
     "cache_hits": ("Problems answered by an earlier solve.", []),
 }
 
@@ -36,6 +37,8 @@ class Metrics(Collector):
         ]
         for mode, outcome, cached in ticket.answers:
             amounts += [(("solves", mode, outcome), 1), (("cache_hits",), cached)]
+        for reason, count in ticket.stuck_reasons.items():
+            amounts.append((("stuck_robots", route, reason), count))
         if ticket.error_code:
             amounts.append((("refusals", ticket.error_code), 1))
         self._counters.add(amounts)

@@ -11,14 +11,17 @@ from lockstep.errors import InputError
 from lockstep.formats.contest import HEADERS
 from lockstep.formats.text import decode
 from lockstep.model.advances import Call
+from lockstep.model.dispatches import DispatchCall
 from lockstep.model.problems import Mode
 from lockstep.model.requests import Request
 from lockstep.schemas.advance import AdvanceRequestSchema, AdvanceSchema, advance_document
 from lockstep.schemas.batch import BatchResultsSchema, BatchSchema, results_of
+from lockstep.schemas.dispatch import DispatchRequestSchema, DispatchSchema, dispatch_document
 from lockstep.schemas.problem import ProblemSchema
 from lockstep.schemas.solution import Reply, SolutionSchema
 from lockstep.solving.advancing import advance
 from lockstep.solving.batch import solve_batch
+from lockstep.solving.dispatching import dispatch
 from lockstep.solving.judge import judge
 
 blueprint = Blueprint("solving", __name__, url_prefix="/v1", description="Find the fewest steps.")
@@ -69,6 +72,15 @@ def advance_fleet(call: Call) -> dict[str, Any]:
     """Give a fleet its next moves, so as to serve the most stops in the long run."""
     moved = advance(call, current_solver().settings, current_ticket())
     return advance_document(moved, call)
+
+
+@blueprint.post("/dispatch")
+@blueprint.doc(**json_operation("dispatch"))
+@blueprint.arguments(DispatchRequestSchema())
+@blueprint.response(200, DispatchSchema, description="Safe releases, however short the time was.")
+def dispatch_robots(call: DispatchCall) -> dict[str, Any]:
+    """Say how far each real robot may safely drive now."""
+    return dispatch_document(dispatch(call, current_solver().settings, current_ticket()))
 
 
 @blueprint.post("/judge/<any(ghost, body):mode>")

@@ -72,9 +72,9 @@ def advance(
     if planviz:
         raise click.UsageError("--planviz is for a problem of the League")
     body = {"steps": _STEPS} | (document if "problem" in document else {"problem": document})
-    body |= _given(steps=steps, on_fault=on_fault)
+    body |= options.given(steps=steps, on_fault=on_fault)
     call: Call = load(AdvanceRequestSchema(), body, settings)
-    call = replace(call, request=replace(call.request, **_given(**asked)))
+    call = replace(call, request=replace(call.request, **options.given(**asked)))
     from lockstep.solving import advancing
 
     moved = advancing.advance(call, settings)
@@ -97,10 +97,6 @@ def _play(
         moves = list(map("".join, game.moves))
         planviz.write(orjson.dumps(planviz_document(league.starts, moves, game.tasks, game.events)))
     return game.finished
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
 
 
 def _describe(moved: Advance) -> str:

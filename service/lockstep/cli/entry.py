@@ -10,6 +10,7 @@ import click
 
 from lockstep.cli.advance import advance
 from lockstep.cli.commands import convert, judge, openapi, serve
+from lockstep.cli.dispatch import dispatch
 from lockstep.cli.exits import Exit
 from lockstep.cli.outputs import CLEAR_LINE
 from lockstep.cli.solve import solve
@@ -41,7 +42,9 @@ class _Commands(click.Group):
             _fail(error, Exit.FAILED)
 
 
-@click.group(cls=_Commands, commands=[solve, advance, judge, verify, convert, serve, openapi])
+@click.group(
+    cls=_Commands, commands=[solve, advance, dispatch, judge, verify, convert, serve, openapi]
+)
 @click.help_option("-h", "--help")
 @click.version_option(__version__, prog_name="lockstep", message="%(prog)s %(version)s")
 def lockstep() -> None:

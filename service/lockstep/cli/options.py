@@ -54,3 +54,7 @@ def time_limit(help_text: str) -> Callable[[Any], Any]:
         callback=milliseconds,
         help=help_text,
     )
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -136,6 +136,17 @@ def _mask_of(cells: Sequence[Cell], name: str, walls: Mask) -> Mask:
     return mask
 
 
+def read_floor(grid: Sequence[str], limits: Settings) -> tuple[Mask, dict[str, Mask]]:
+    """The walls; and for each move that some one-way cell forbids, those cells."""
+    picture = _Picture(grid, "".join(ARROWS), _FLEET_HELP, limits)
+    arrows = {
+        move: picture.mask(_selector(mark.encode()))
+        for mark, move in ARROWS.items()
+        if mark.encode() in picture.marks
+    }
+    return picture.mask(_GHOST_WALLS), arrows
+
+
 def read_fleet_grid(
     grid: Sequence[str],
     robots: Sequence[Robot],
@@ -145,15 +156,10 @@ def read_fleet_grid(
     limits: Settings,
     on_fault: OnFault = "refuse",
 ) -> FleetProblem:
-    picture = _Picture(grid, "".join(ARROWS), _FLEET_HELP, limits)
+    walls, arrows = read_floor(grid, limits)
     limits.check_agent_count(len(robots), "robots")
-    arrows = {
-        move: picture.mask(_selector(mark.encode()))
-        for mark, move in ARROWS.items()
-        if mark.encode() in picture.marks
-    }
     return FleetProblem(
-        walls=picture.mask(_GHOST_WALLS),
+        walls=walls,
         robots=tuple(robots),
         arrows=arrows,
         zones=tuple(zones),

@@ -1,8 +1,10 @@
 """JSON with no surprises: no repeated key, no NaN, and no document that is costly to hold."""
 
 import json
+import math
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -15,13 +17,16 @@ _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _BYTES_PER_CONTAINER = 17  # no valid request is denser than a list of {"row":0,"col":0}
 
 
-def read_json(data: bytes, limits: Settings) -> Any:
+def read_json(data: bytes, limits: Settings, keeps_infinities: bool = False) -> Any:
+    """With `keeps_infinities`, a number that is not finite is left for a schema to refuse."""
     data = _as_utf8(data).rstrip(b"\x1a \t\r\n")
     _check_containers(data, limits.max_request_mb * MEGABYTE // _BYTES_PER_CONTAINER)
     try:
         document = orjson.loads(data)
         rewritten = orjson.dumps(document)
     except orjson.JSONDecodeError as error:
+        if keeps_infinities and (document := _with_infinities(data)) is not None:
+            return document
         cause = error.msg if data else "there is no text"
         raise InvalidJson(
             f"broken JSON at line {error.lineno}, column {error.colno}: {cause}"
@@ -39,6 +44,23 @@ def read_json_file(file: File, limits: Settings) -> Any:
     text = file.text.lstrip("\ufeff")
     inside = unfenced(text)
     return read_json(file.data if inside is text else inside.encode(errors="replace"), limits)
+
+
+def _with_infinities(data: bytes) -> Any:
+    """The document, if it has such numbers. Each becomes a value that no field takes."""
+    found = []
+
+    def read(text: str) -> object:
+        if math.isfinite(number := float(text)):
+            return number
+        found.append(text)
+        return Ellipsis
+
+    with suppress(ValueError, RecursionError, orjson.JSONEncodeError):
+        document = json.loads(data, parse_constant=read, parse_float=read)
+        orjson.dumps(document, default=str)  # refuses half a surrogate pair, as it would have
+        return document if found else None
+    return None
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -52,7 +52,7 @@ class StuckSchema(Strict):
 
     id = fields.String(**about("The robot's id."))
     reason = fields.String(
-        **about("`fixed`, `unreachable`, `blocked` or `invalid`. New codes may come.")
+        **about("`fixed`, `halted`, `unreachable`, `blocked` or `invalid`. New codes may come.")
     )
     detail = fields.String(**about("The reason, as a sentence."))
     by = fields.List(

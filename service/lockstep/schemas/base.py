@@ -87,9 +87,9 @@ class Strict(Schema):
         }
 
 
-def _require(values: Sequence[Any], kind: type) -> None:
-    if not set(map(type, values)) <= {kind}:
-        raise ValidationError(f"must all be of the type {kind.__name__}")
+def _require(values: Sequence[Any], *kinds: type) -> None:
+    if not set(map(type, values)).issubset(kinds):
+        raise ValidationError("must all be of one type")
 
 
 class Record(Strict):
@@ -180,13 +180,23 @@ class Whole(fields.Integer):
 
 
 class Number(fields.Float):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(validate=validate.Range(0, error="must be {min} or more"), **options)
+    default_error_messages = _PRESENCE
+
+    def __init__(self, least: float = 0, most: float | None = None, **options: Any) -> None:
+        error = "must be {min} or more" if most is None else "must be from {min:g} to {max:g}"
+        super().__init__(validate=validate.Range(least, most, error=error), **options)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> float:
         if type(value) not in (int, float):
             raise ValidationError("must be a number")
         return float(value)
+
+    def read_column(self, values: list[Any]) -> list[Any]:
+        _require(values, int, float)
+        if values:
+            self._validate(min(values))
+            self._validate(max(values))
+        return values
 
 
 class Flag(fields.Boolean):
@@ -194,6 +204,10 @@ class Flag(fields.Boolean):
         if not isinstance(value, bool):
             raise ValidationError("must be true or false")
         return value
+
+    def read_column(self, values: list[Any]) -> list[Any]:
+        _require(values, bool)
+        return values
 
 
 class Part(fields.Nested):

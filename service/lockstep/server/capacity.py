@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lockstep.api.admission import EXPRESS_BYTES
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from lockstep.settings import MEGABYTE, Settings
 
 THREADS = 80

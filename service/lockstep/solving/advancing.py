@@ -50,13 +50,17 @@ def advance(call: Call, settings: Settings, watcher: Watcher | None = None) -> A
     isolation = Isolation(problem, call.on_fault == "isolate")
     while True:
         try:
-            return _with_the_isolated(call, isolation, mover.advance(isolation))
+            moved = _with_the_isolated(call, isolation, mover.advance(isolation))
+            break
         except NoLegalMoves as error:
             numbers = isolation.numbers
             culprits = [numbers[index] for index in error.robots if index < len(numbers)]
             if call.on_fault == "refuse" or not culprits:
                 raise
             isolation.frozen |= dict.fromkeys(culprits, error.detail)
+    for robot in moved.stuck:
+        budget.watcher.stuck(robot.reason)
+    return moved
 
 
 def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Advance:

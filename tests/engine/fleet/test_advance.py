@@ -3,7 +3,7 @@ import random
 import pytest
 
 import lockstep
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from tests.reference import fleets, shift
 from tests.reference.fleet import Fleet, brute_force, trace
 from tests.reference.replay import BrokenRule

@@ -68,7 +68,7 @@ def why_cut_off(problem: FleetProblem, number: int, budget: Budget) -> Work[Unso
 
 def _lone_route(
     problem: FleetProblem, number: int, budget: Budget
-) -> Work[tuple[FleetRouter, Route | None]]:
+) -> Work[tuple[FleetRouter[Fleet], Route | None]]:
     router = FleetRouter(Fleet(problem, budget), "makespan")
     yield from router.commit()
     return router, (yield from router.lone_route(number))

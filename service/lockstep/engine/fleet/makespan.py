@@ -9,13 +9,14 @@ from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.negotiated.fleet_annealing import anneal, can_anneal
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
 from lockstep.engine.search.prioritized.fleet_router import FleetRouter
+from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
 
 _ROUNDS = 8  # more seldom leave fewer conflicts, and only those matter here
 
 
 def lower_makespan(
-    router: FleetRouter, planner: FleetOptimizer, seed: int, best: Incumbent
+    router: FleetRouter[Fleet], planner: FleetOptimizer, seed: int, best: Incumbent
 ) -> Work[None]:
     """Every robot must have a route."""
     robots = len(router.routes)
@@ -32,7 +33,7 @@ def lower_makespan(
                 routes = planner.routes()
 
 
-def _annealed(router: FleetRouter, horizon: int, seed: int) -> Work[dict[int, Route]]:
+def _annealed(router: FleetRouter[Fleet], horizon: int, seed: int) -> Work[dict[int, Route]]:
     routes = {number: route for number, route in router.routes.items() if len(route) <= horizon}
     for number in sorted(set(range(len(router.distances))) - routes.keys()):
         route = yield from router.lone_route(number)

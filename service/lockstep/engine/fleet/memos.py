@@ -1,7 +1,6 @@
 """What a robot carries from one call to the next. Any text is safe: it is only ever a hint."""
 
 import re
-import zlib
 from typing import NamedTuple
 
 from lockstep.engine.search.windowed.window import MOST_COUNTED, STEPS
@@ -30,10 +29,6 @@ class Memo(NamedTuple):
     whole_route: str = ""
     order: str = ""
     """The mark of the one that it heads for."""
-
-
-def mark_of(order_id: str) -> str:
-    return f"{zlib.crc32(order_id.encode(errors='replace')):08x}"
 
 
 def written(memo: Memo) -> str:

@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.fleet.advance import STRIDE, Advancer, NextMoves
-from lockstep.engine.fleet.memos import mark_of, read_memo
+from lockstep.engine.fleet.memos import read_memo
 from lockstep.engine.runtime.budget import Budget, LimitReached, Work
 from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.kernels.arrays import I64
-from lockstep.engine.search.assignment import Assignment, Offers, Team
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
+from lockstep.engine.search.assignment import Assignment, Offers, Team, mark_of
 from lockstep.engine.space.guidance import guidance_of
 from lockstep.engine.space.motions import Motions
-from lockstep.engine.space.regions import Region, region_of
+from lockstep.engine.space.regions import Region, kept_region
 from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.engine.space.state_distances import FAR
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.cells import Mask
 from lockstep.model.orders import Order
 from lockstep.model.problems import FleetProblem
@@ -27,7 +27,6 @@ from lockstep.model.problems import FleetProblem
 _ASSIGNING_SHARE = 0.5  # of a stride's time
 _LEAST_SECONDS = 0.04  # for the first assignment; without one, no order would ever be begun
 _LOYAL_AFTER = 10  # steps of stall; a robot that then changed its mind might never get anywhere
-_MOST_REGIONS = 64  # that are kept for one kind of robot
 
 
 class WithOrders(NamedTuple):
@@ -136,7 +135,9 @@ class _Picker:
         for numbers in self._kinds():
             while len(numbers):
                 own = motions[numbers[0]]
-                region = yield from self._region(int(numbers[0]), own)
+                region = yield from kept_region(
+                    fleet.keys[numbers[0]], own, int(starts[numbers[0]]), fleet.budget
+                )
                 is_inside = region.inward[starts[numbers]] & region.outward[starts[numbers]]
                 members = numbers[is_inside]
                 numbers = numbers[~is_inside]
@@ -155,18 +156,6 @@ class _Picker:
             if self._fleet.robots[number].drive != "fixed":
                 kinds[key].append(number)
         return map(np.array, kinds.values())
-
-    def _region(self, number: int, motions: Motions) -> Work[Region]:
-        key = self._fleet.keys[number], "regions"
-        state = self._fleet.start_of(number)
-        known: tuple[Region, ...] = BETWEEN_CALLS.get(key) or ()
-        for region in known:
-            if region.has(state):
-                return region
-        region = yield from region_of(motions, state, self._fleet.budget)
-        known = (*known[1 - _MOST_REGIONS :], region)
-        BETWEEN_CALLS.put(key, known, 2 * len(known) * len(motions.masks))
-        return region
 
     def _can_do(self, number: int, motions: Motions, region: Region) -> Work[Mask]:
         """Per order. If it leaves the robot's region, only a search of all its legs can tell."""

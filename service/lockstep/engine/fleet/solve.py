@@ -106,7 +106,7 @@ def _has_few_states(fleet: Fleet) -> bool:
 
 
 def _with_zones(
-    router: FleetRouter, request: Request, planning: Work[None], best: Incumbent
+    router: FleetRouter[Fleet], request: Request, planning: Work[None], best: Incumbent
 ) -> Work[list[Work[None]]]:
     """Match robots to the cells of their zones. Returns the searches for a plan."""
     fleet = router.fleet
@@ -127,7 +127,7 @@ def _with_zones(
     return [planning]
 
 
-def _measure_all(router: FleetRouter, best: Incumbent) -> Work[None]:
+def _measure_all(router: FleetRouter[Fleet], best: Incumbent) -> Work[None]:
     total = 0
     for number in range(len(router.distances)):
         total += (steps := (yield from router.measure(number)))
@@ -135,7 +135,7 @@ def _measure_all(router: FleetRouter, best: Incumbent) -> Work[None]:
 
 
 def _plan(
-    router: FleetRouter, order: list[int], conflicts: ConflictLog, seed: int, best: Incumbent
+    router: FleetRouter[Fleet], order: list[int], conflicts: ConflictLog, seed: int, best: Incumbent
 ) -> Work[None]:
     planner = FleetOptimizer(router, order, conflicts, seed)
     yield from planner.restart(LATEST, {})

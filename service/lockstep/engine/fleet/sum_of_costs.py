@@ -12,6 +12,7 @@ from lockstep.engine.search.lns.ejection_chains import EjectionChains
 from lockstep.engine.search.negotiated.fleet_annealing import anneal, can_anneal
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
 from lockstep.engine.search.prioritized.fleet_router import Booking, FleetRouter
+from lockstep.engine.space.fleet import Fleet
 
 _FIRST_CYCLE = 10_000_000  # ticks; a small fleet is settled by then, and needs no table
 _TICKS_PER_STEP = 1_000  # more, for a large one: a run offers nothing until it ends
@@ -22,7 +23,11 @@ _SPARE_STEPS = 24  # by which the last robot may arrive later than before
 
 
 def lower_sum_of_costs(
-    router: FleetRouter, planner: FleetOptimizer, conflicts: ConflictLog, seed: int, best: Incumbent
+    router: FleetRouter[Fleet],
+    planner: FleetOptimizer,
+    conflicts: ConflictLog,
+    seed: int,
+    best: Incumbent,
 ) -> Work[None]:
     """Every robot must have a route."""
     chains = EjectionChains(router, conflicts, seed)

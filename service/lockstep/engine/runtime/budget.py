@@ -63,6 +63,9 @@ class Watcher:
     def answered(self, mode: str, status: str, cached: bool) -> None:
         """Called once for each outcome."""
 
+    def stuck(self, reason: str) -> None:
+        """Called for each robot that a reply calls stuck."""
+
     def growing(self, held_bytes: int) -> None:
         """Called before the solve takes more memory."""
 

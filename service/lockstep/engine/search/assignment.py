@@ -5,6 +5,7 @@ a pair costs the way to the first stop plus a share of the order's length. Each 
 after its nearest partner, so the time does not grow with robots × orders.
 """
 
+import zlib
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -31,6 +32,11 @@ LENGTH_SHARE = 0.2
 _PARTNERS = 6  # that one search notes; a robot that gets none of them searches again
 _ENOUGH_STATES = 3_000  # after these, the best so far will do
 _NONE = -1
+
+
+def mark_of(order_id: str) -> str:
+    """What a memo keeps of the order that its robot heads for."""
+    return f"{zlib.crc32(order_id.encode(errors='replace')):08x}"
 
 
 class Team(NamedTuple):

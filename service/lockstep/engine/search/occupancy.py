@@ -12,7 +12,7 @@ from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I32, Counter, counter, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
-from lockstep.engine.space.claims import EARLY, LATE, WHOLE, conflict
+from lockstep.engine.space.claims import EARLY, LATE, LOOKS, WHOLE, conflict
 
 NOBODY, CLOSED = -1, -2
 _HOLD = record(early=np.int32, late=np.int32, early_uses=np.uint8, late_uses=np.uint8)
@@ -72,6 +72,8 @@ def _own_hold(occupancy: Occupancy, place: int, step: int) -> Row:
 @inline
 def take(occupancy: Occupancy, place: int, step: int, robot: int, uses: int) -> None:
     """Write a claim over whatever robot was there. A closure stays."""
+    if uses & LOOKS:
+        return
     hold = _own_hold(occupancy, place, step)
     if hold.early == CLOSED:
         return

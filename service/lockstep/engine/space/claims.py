@@ -19,6 +19,8 @@ from lockstep.model.moves import DOWN, LEFT, RIGHT, UP
 
 EARLY, LATE, BOTTOM_SIDE, RIGHT_SIDE, TOP_SIDE, LEFT_SIDE = (1 << bit for bit in range(6))
 WHOLE = EARLY | LATE
+LOOKS = 1 << 6
+"""Marks a claim that needs its place free, but does not take it. Many can look at one place."""
 DISTINCT_USES = 4
 """The other two are the sides of the cells above and to the left, which those count."""
 _SIDE_AHEAD = {UP: TOP_SIDE, DOWN: BOTTOM_SIDE, LEFT: LEFT_SIDE, RIGHT: RIGHT_SIDE}

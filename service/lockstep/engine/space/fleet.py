@@ -1,26 +1,23 @@
 """A fleet as the searches see it: robots by number. Tables are made on demand, and kept while they
 fit. A search that holds one can go on reading it after that."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels.arrays import I32, I64
-from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
-from lockstep.engine.space.grid import Route, route_of, trimmed
+from lockstep.engine.runtime.table_cache import TableCache
+from lockstep.engine.space.grid import Route, route_of
 from lockstep.engine.space.motions import Motions
+from lockstep.engine.space.movers import CLOSURE, Closures, Movers
 from lockstep.engine.space.poses import Kind, kind_of, motions_of, pose_of, poses_on, turns
+from lockstep.engine.space.roster import Roster, new_roster
 from lockstep.engine.space.state_distances import FAR, NOWHERE, Focus, fill_distances
-from lockstep.engine.space.table_cache import TableCache
-from lockstep.engine.space.tasks import STOP, Stops, Task, Walked, walk
+from lockstep.engine.space.tasks import STOP, Stops, Task
 from lockstep.model.cells import Cell
 from lockstep.model.problems import FleetProblem
-
-CLOSURE = record(place=np.int64, first=np.int64, last=np.int64)
-Closures = Annotated[Rows, rows_of(CLOSURE)]
 
 _KEPT_SHARE = 0.6  # of the memory; the searches need the rest
 _KEPT_KINDS_SHARE = 0.1
@@ -28,15 +25,12 @@ _FEW_BYTES = 16 << 20  # these stay in the processor's cache
 _MOST_ENDS = 1_000  # cells; a larger zone is sure to have room
 
 
-class Fleet:
-    finishes_dwells = False
-
+class Fleet(Movers):
     def __init__(self, problem: FleetProblem, budget: Budget) -> None:
+        super().__init__(len(problem.robots), problem.walls.size, budget)
         self.problem = problem
         self.robots = problem.robots
-        self.budget = budget
         self.cols = problem.walls.shape[1]
-        self.places = problem.walls.size
         self.obstacles = problem.walls
         """A robot that is fixed is a wall to the others."""
         if fixed := [robot for robot in self.robots if robot.drive == "fixed"]:
@@ -87,6 +81,13 @@ class Fleet:
             around.append(place + 1)
         return [near for near in around if not self.obstacles.item(near)]
 
+    def roster(self, motions: Sequence[Motions]) -> Roster:
+        cols = self.cols
+        stops = [
+            [(row * cols + col, dwell) for (row, col), dwell in each.stops] for each in self.robots
+        ]
+        return new_roster([pose_of(robot, cols) for robot in self.robots], stops, motions)
+
     def start_of(self, number: int) -> int:
         return pose_of(self.robots[number], self.cols)
 
@@ -100,8 +101,10 @@ class Fleet:
         """The places on which it may end; none if it may end anywhere."""
         return list(map(self.place_of, self.problem.goals_of(self.robots[number])))
 
+    def has_goal(self, number: int) -> bool:
+        return self.robots[number].has_goal
+
     def only_goal_of(self, number: int) -> int:
-        """NOWHERE if it has a choice."""
         goal = self.robots[number].goal
         return self.place_of(goal) if goal else NOWHERE
 
@@ -120,7 +123,6 @@ class Fleet:
         return motions_of(kind, walls, self.problem, self.budget)
 
     def ends(self, number: int, pin: int = NOWHERE) -> Work[I64]:
-        """The states in which it may end, or none if they are many. `pin` narrows a zone."""
         if (number, pin) not in self._ends:
             robot = self.robots[number]
             if pin != NOWHERE:
@@ -132,34 +134,7 @@ class Fleet:
             self._ends[number, pin] = poses_on(robot, motions, goals, robot.goal_heading)
         return self._ends[number, pin]
 
-    def walk(self, number: int, route: Route) -> Work[Walked]:
-        motions = yield from self.motions(number)
-        return walk(motions, self.stops_of(number), self.start_of(number), route)
-
-    def can_follow(self, number: int, route: Route) -> Work[bool]:
-        """Whether the robot could make these moves and then rest, if it were alone."""
-        committed = self.committed_of(number).tobytes()
-        if not route.tobytes().ljust(len(committed), b"\0").startswith(committed):
-            return False
-        walked = yield from self.walk(number, route)
-        cuts_dwell = self.finishes_dwells and walked.last_cut > len(committed)
-        return walked.steps == len(route) and not cuts_dwell
-
-    def is_finished_by(self, number: int, route: Route) -> Work[bool]:
-        if not (yield from self.can_follow(number, route)):
-            return False
-        walked = yield from self.walk(number, route)
-        task = yield from self.task(number)
-        return walked.stage == len(task.stops) and task.left[-1, walked.state] == 0
-
-    def timed(self, number: int, route: Route) -> Work[tuple[Route, int]]:
-        """The route without the waits that follow its last move and dwell, and its arrival."""
-        done = (yield from self.walk(number, route)).done
-        route = route[: max(done, len(trimmed(route)))]
-        return route, len(route) if self.robots[number].has_goal else done
-
     def task(self, number: int, pin: int = NOWHERE) -> Work[Task]:
-        """`pin` narrows its zone to one place."""
         if (task := self._tasks.get((number, pin))) is None:
             task = yield from self._new_task(number, pin)
             self._tasks.put((number, pin), task, task.left.nbytes)
@@ -198,6 +173,7 @@ class Fleet:
             left=left,
             has_goal=bool(goals),
             finishes_dwells=self.finishes_dwells,
+            barred=np.zeros((0, 0), np.uint8),
         )
 
     def _fill_without_goal(self, number: int, motions: Motions, table: I32) -> Work[None]:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.budget import Work
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from lockstep.engine.space import traffic_flow
 from lockstep.engine.space.motions import Motions, Surcharges
 from lockstep.engine.space.running_fleet import RunningFleet
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.cells import Mask
 from lockstep.model.moves import DOWN, LEFT, RIGHT, UP
 

@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.kernels import inline, kernel, view
+from lockstep.engine.runtime.kernels import inline, view
 from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U16, U8Table, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.space.claims import LATE, Claimed, Claims
@@ -59,7 +59,11 @@ class Surcharges(NamedTuple):
     kinds: U16
     """Per place. Empty if there are no surcharges."""
     extras: U8Table
-    """Per kind of place and move that ends on it."""
+    """Per kind of place and move that ends on it; or BARRED."""
+
+
+BARRED = 255
+NO_SURCHARGES = Surcharges(np.zeros(0, np.uint16), np.zeros((0, 8), np.uint8))
 
 
 @inline
@@ -92,15 +96,22 @@ def new_motions(
         parts += way.claimed
         count = bounds[-1]
     outward = np.array(rows, EDGE)
-    sizes = list(map(len, patterns))
+    sizes = np.array(list(map(len, patterns)))
+    return motions_from(masks, shift, pattern_mask, outward, sizes, np.concatenate(parts))
+
+
+def motions_from(
+    masks: U8, shift: int, pattern_mask: int, outward: Edges, sizes: I64, claims: Claims
+) -> Motions:
+    """`sizes` has how many of the edges each pattern has."""
     is_move = outward["move"] != WAIT
-    origins = np.repeat(np.arange(len(patterns)), sizes)[is_move]
+    origins = np.repeat(np.arange(len(sizes)), sizes)[is_move]
     targets = (origins + outward["change"][is_move]) & pattern_mask
     inward = outward[is_move][np.argsort(targets, kind="stable")]
     inward["change"] *= -1
-    firsts = np.cumsum([0, *sizes, *np.bincount(targets, minlength=len(patterns))], dtype=np.int32)
+    counts = [np.zeros(1, np.int64), sizes, np.bincount(targets, minlength=len(sizes))]
+    firsts = np.concatenate(counts).cumsum(dtype=np.int32)
     edges = np.concatenate([outward, inward])
-    claims = np.concatenate(parts)
     return Motions(
         masks=masks,
         shift=shift,
@@ -168,15 +179,3 @@ def footprint(motions: Motions, state: int) -> Claims:
     """What a robot claims while it waits in a state."""
     wait = motions.edges[unsigned(edges_from(motions, state)[0])]
     return motions.claims[wait.first_left : wait.end]
-
-
-@kernel
-def name_moves(motions: Motions, states: I64, route: U8) -> None:
-    """Fill in the moves that lead through some states, a step apart."""
-    for step in range(len(route)):
-        first, end = edges_from(motions, states[step])
-        for edge in motions.edges[first:end]:
-            if states[step] + edge.change == states[step + 1] and is_open(
-                motions, states[step], edge
-            ):
-                route[step] = edge.move

@@ -9,7 +9,6 @@ from lockstep.engine.runtime.kernels import inline, view
 from lockstep.engine.runtime.kernels.addresses import address_of, array_at
 from lockstep.engine.runtime.kernels.arrays import unsigned
 from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
-from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.motions import Motions
 from lockstep.engine.space.tasks import STOP, Stops
 
@@ -33,21 +32,22 @@ class Roster(NamedTuple):
     """Tells the compiler the types of the arrays that `kinds` point to."""
 
 
-def new_roster(fleet: Fleet, numbers: Sequence[int], motions: Sequence[Motions]) -> Roster:
-    """`motions` has those of each member. The caller must hold them while it uses the roster."""
+def new_roster(
+    starts: Sequence[int], stops: Sequence[Sequence[tuple[int, int]]], motions: Sequence[Motions]
+) -> Roster:
+    """Each has an item per member. The caller must hold the motions while it uses the roster."""
     kinds = {id(each): each for each in motions}
     indices = {key: index for index, key in enumerate(kinds)}
-    robots = [fleet.robots[number] for number in numbers]
-    cols = fleet.cols
-    counts = [len(robot.stops) for robot in robots]
-    members = np.zeros(len(robots), _MEMBER)
+    counts = list(map(len, stops))
+    members = np.zeros(len(starts), _MEMBER)
     members["kind"] = [indices[id(each)] for each in motions]
-    members["start"] = list(map(fleet.start_of, numbers))
+    members["start"] = starts
     members["end_stop"] = np.cumsum(counts)
     members["first_stop"] = members["end_stop"] - counts
-    stops = [(row * cols + col, dwell) for robot in robots for (row, col), dwell in robot.stops]
     rows = np.array(list(map(_row_of, kinds.values())), _KIND)
-    return Roster(members, rows, np.array(stops, STOP), motions[0])
+    return Roster(
+        members, rows, np.array([stop for each in stops for stop in each], STOP), motions[0]
+    )
 
 
 def _row_of(motions: Motions) -> tuple[int, ...]:

@@ -11,16 +11,15 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Work
 from lockstep.engine.runtime.kernels.arrays import I32
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.motions import TRAP, Motions
 from lockstep.engine.space.poses import Kind, kind_of
-from lockstep.engine.space.regions import Region, region_of
+from lockstep.engine.space.regions import traps_of
 from lockstep.engine.space.state_distances import FAR
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.robots import footprint_of
 
 _MOST_STATES = 1 << 20  # the floods that find traps would take a larger floor too long
-_SAMPLES = 8
 _DENSE = 0.4  # robots to a cell; in a thinner crowd, one-way traffic costs more than it saves
 _DENSE_ROBOTS = 40
 
@@ -71,26 +70,9 @@ class RunningFleet(Fleet):
             cannot_back_out = robot.drive == "forward" and len(robot.footprint()) > 1
             is_small = len(motions.masks) <= _MOST_STATES
             if (self.problem.arrows or cannot_back_out) and is_small and motions.masks.any():
-                yield from self._mark_traps(motions)
+                motions.masks[(yield from traps_of(motions, self.budget))] |= TRAP
             BETWEEN_CALLS.put(self.keys[number], motions, motions.masks.nbytes)
         return motions
-
-    def _mark_traps(self, motions: Motions) -> Work[None]:
-        """A strongly connected component is a home, unless a larger home leads to it."""
-        regions: list[Region] = []
-        for sample in (
-            np.random.default_rng(0).choice(motions.masks.nonzero()[0], _SAMPLES).tolist()
-        ):
-            if not any(region.has(sample) for region in regions):
-                regions.append((yield from region_of(motions, sample, self.budget)))
-        leads_home, follows_home = np.zeros((2, len(motions.masks)), np.bool_)
-        for region in sorted(
-            regions, key=lambda each: -np.count_nonzero(each.inward & each.outward)
-        ):
-            if not (follows_home & region.inward & region.outward).any():
-                leads_home |= region.inward
-                follows_home |= region.outward
-        motions.masks[follows_home & ~leads_home] |= TRAP
 
     def _fill_without_goal(self, number: int, motions: Motions, table: I32) -> Work[None]:
         """It ends outside the traps, if it can get out of them after its last stop."""

@@ -4,6 +4,7 @@ Most edges take one step, so they go through a plain queue as in breadth-first s
 edges and later seeds go through a heap.
 """
 
+from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
 from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32, I64, U32, signed, unsigned
-from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
+from lockstep.engine.runtime.kernels.arrays import I32, I64, U8, U32, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, one_row, record, rows_of
 from lockstep.engine.space.motions import (
+    BARRED,
     MOST_EDGES,
+    NO_SURCHARGES,
     Motions,
     Surcharges,
     edges_from,
@@ -28,7 +31,6 @@ FAR = 1 << 29
 NOWHERE = -1
 
 _MARGIN = 24  # steps; a search seldom strays farther behind where it began
-_NO_SURCHARGES = Surcharges(np.zeros(0, np.uint16), np.zeros((0, 8), np.uint8))
 _PROGRESS = record(
     head=np.int64,
     tail=np.int64,
@@ -95,10 +97,13 @@ def _expand(motions: Motions, flood: _Flood, state: int, depth: int, tail: int) 
         if other >= len(masks):
             continue
         is_open = masks[other if backwards else unsigned(state)] & edge.bit != 0
-        steps = edge.duration + surcharge(flood.surcharges, place_of(motions, state), edge)
+        extra = surcharge(flood.surcharges, place_of(motions, state), edge)
+        if extra == BARRED:
+            continue
+        steps = edge.duration + extra
         if steps == 1:
             tail = _relax(flood, other, is_open, depth, tail)
-        elif is_open and flood.table[other] == FAR:
+        elif is_open and flood.table[other] == FAR and depth + steps < FAR:
             push(flood.later, depth + steps, signed(other))
     return tail
 
@@ -160,7 +165,7 @@ def fill_distances(
     values: I64 | None = None,
     focus: Focus = _EVERYWHERE,
     backwards: bool = True,
-    surcharges: Surcharges = _NO_SURCHARGES,
+    surcharges: Surcharges = NO_SURCHARGES,
 ) -> Work[None]:
     """Fill in each state's least steps to a seed plus its value; or from one, if not `backwards`.
 
@@ -238,3 +243,19 @@ def _bound_outside(
             least = least_in_row + abs(col - seed_col)
             bound = np.int32(max(most, least, 1))
             line[state] = line[state] if line[state] <= np.int32(most) else bound
+
+
+def descent(motions: Motions, table: I32, barred: U8, place: int) -> Iterator[tuple[int, Row]]:
+    """The states and edges of a shortest way from a place, if any. No surcharge may count."""
+    state = place << motions.shift
+    while 0 < table[state] < FAR:
+        pattern = state & motions.pattern_mask
+        edges = motions.edges[motions.firsts[pattern] + 1 : motions.firsts[pattern + 1]]
+        edges = edges[edges["bit"] & motions.masks[state] != 0]
+        targets = state + edges["change"]
+        is_next = (table[targets] + edges["duration"] == table[state]) & (
+            barred[targets >> motions.shift] == 0
+        )
+        edge = edges[is_next][0]
+        yield state, edge
+        state += int(edge["change"])

@@ -5,8 +5,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I32Table, signed
-from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.engine.runtime.kernels.arrays import U8, I32Table, U8Table, signed
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.space.grid import Route
 from lockstep.engine.space.motions import NO_EDGE, Motions, edge_for, place_of
 from lockstep.model.moves import WAIT
@@ -23,6 +23,8 @@ class Task(NamedTuple):
     has_goal: bool
     finishes_dwells: bool
     """Whether a robot that stands on its next stop must stay until it is served."""
+    barred: U8Table
+    """(stages, places): those that it may not enter. Empty if there are none."""
 
 
 class Walked(NamedTuple):
@@ -36,6 +38,17 @@ class Walked(NamedTuple):
     """The step in which the last stop was served."""
     last_cut: int
     """The last step in which it left or turned on a stop that it had yet to serve, or 0."""
+
+
+@inline
+def is_barred(barred: U8, motions: Motions, state: int, edge: Row) -> bool:
+    """Whether a move enters a place that is marked."""
+    if len(barred) and edge.move != WAIT:
+        for claim in motions.claims[edge.first_swept : edge.end]:
+            place = place_of(motions, state) + claim.offset
+            if place < len(barred) and barred[place]:
+                return True
+    return False
 
 
 @inline

@@ -105,4 +105,4 @@ def _numba_type(hint: Any) -> Any:
     if hasattr(hint, "_fields"):
         members = get_type_hints(hint, include_extras=True).values()
         return types.BaseTuple.from_types([_numba_type(member) for member in members], hint)
-    return {int: types.int64, bool: types.boolean}[hint]
+    return {int: types.int64, bool: types.boolean, float: types.float64}[hint]

@@ -13,7 +13,7 @@ import numpy as np
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
 from lockstep.engine.runtime.heap import Heap, doubled, new_heap, pop, push
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I64, U32, signed
+from lockstep.engine.runtime.kernels.arrays import I64, U32, U8Table, signed
 from lockstep.engine.runtime.kernels.records import Rows, one_row, record, rows_of
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.joint.fleet_steps import (
@@ -23,6 +23,7 @@ from lockstep.engine.search.joint.fleet_steps import (
     committed_move,
     dwell_left,
     group_of,
+    may_enter,
     stand,
     steps_left,
     try_edge,
@@ -36,12 +37,11 @@ from lockstep.engine.search.states import (
     find,
     is_full,
     new_states,
-    trail_to,
     with_room,
 )
-from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Plan
-from lockstep.engine.space.motions import edges_from, is_open, name_moves, place_of
+from lockstep.engine.space.motions import edges_from, is_open, place_of
+from lockstep.engine.space.movers import Movers
 from lockstep.engine.space.roster import motions_in, stops_in
 from lockstep.engine.space.state_distances import FAR
 from lockstep.engine.space.tasks import is_on_stop, serve
@@ -49,6 +49,7 @@ from lockstep.model.moves import WAIT
 from lockstep.model.solutions import Unsolvable
 
 _RETIRED = 0xFFFFFFFF  # in place of the waits that it has made
+_CALL_TICKS = 5_000
 _WIDTH = 3
 """A joint state has a `_Part` for each robot, then the time, which stops once all is static."""
 _MOVE_BITS = 26  # a key is a cost, and below it so many bits of moves
@@ -83,6 +84,8 @@ class _Search(NamedTuple):
     """Per state, the key of the way to it."""
     closed: I64
     """Per state, one more than the key at which it was last expanded."""
+    moves: U8Table
+    """(states, robots): those of the last step to each. Two edges may have the same ends."""
     queue: Heap
     there: U32
     """The joint state that is being put together."""
@@ -176,6 +179,8 @@ def _try(group: Group, search: _Search, here: U32, robot: int, number: int, reti
     if bound > expansion.allowed:
         expansion.postponed = min(expansion.postponed, bound)
         return False
+    if not may_enter(group, robot, part.stage, part.state, edge):
+        return False
     if not try_edge(group, robot, part.state, edge):
         return False
 
@@ -206,6 +211,9 @@ def _keep(group: Group, search: _Search) -> None:
     states.depths[number] = states.depths[parent] + 1
     search.costs[number] = cost
     search.closed[number] = 0
+    for robot in range(len(group.members)):
+        edge = motions_in(group.roster, robot).edges[search.levels[robot].edge]
+        search.moves[number, robot] = edge.move
     push(search.queue, _key(group, search, search.there, cost)[0], number)
 
 
@@ -256,11 +264,13 @@ def _choose_on(group: Group, search: _Search) -> None:
 
 
 @kernel
-def _advance(group: Group, search: _Search, turns: int) -> tuple[bool, int]:
-    """Search for a slice. Returns whether the current state ends a plan, and states expanded."""
+def _advance(group: Group, search: _Search, turns: int) -> tuple[bool, int, int]:
+    """Returns whether the current state ends a plan, the states expanded, and the turns taken."""
     queue = search.queue
     expanded = 0
-    for _ in range(turns):
+    taken = 0
+    while taken < turns:
+        taken += 1
         if is_full(search.states) or queue.size[0] == len(queue.keys):
             break
         if search.expansion[0].level != _BETWEEN_STATES:
@@ -270,13 +280,21 @@ def _advance(group: Group, search: _Search, turns: int) -> tuple[bool, int]:
             if search.closed[number] <= key:
                 expanded += 1
                 if _open(group, search, number, key):
-                    return True, expanded
+                    return True, expanded, taken
         else:
             break
-    return False, expanded
+    return False, expanded, taken
 
 
-def fleet_astar(fleet: Fleet, members: list[int], best: Incumbent, budget: Budget) -> Work[Plan]:
+@kernel
+def _trace(search: _Search, number: int, plan: Plan) -> None:
+    for step in range(plan.shape[1] - 1, -1, -1):
+        for robot in range(len(plan)):
+            plan[robot, step] = search.moves[number, robot]
+        number = signed(search.states.parents[number])
+
+
+def fleet_astar(fleet: Movers, members: list[int], best: Incumbent, budget: Budget) -> Work[Plan]:
     """The best plan for these robots, if they were alone. Raises Unsolvable if there is none."""
     tasks = []
     root: list[int] = []
@@ -290,16 +308,15 @@ def fleet_astar(fleet: Fleet, members: list[int], best: Incumbent, budget: Budge
     ticks_each = 8 + max(task.motions.most_claims for task in tasks) // 2 + len(fleet.closures) // 8
     while search.queue.size[0] or expansion["level"] != _BETWEEN_STATES:
         search = yield from _with_room(search, budget)
-        at_end, expanded = _advance(group, search, 1 + SLICE // ticks_each)
+        at_end, expanded, turns = _advance(group, search, 1 + SLICE // ticks_each)
         budget.count(expanded)
         best.prove(expansion["allowed"])
         if at_end:
-            trail = yield from trail_to(search.states, int(expansion["state"]), budget)
-            plan = budget.zeros((len(members), len(trail) - 1), np.uint8)
-            for robot, task in enumerate(tasks):
-                name_moves(task.motions, trail[:, _WIDTH * robot].astype(np.int64), plan[robot])
+            end = int(expansion["state"])
+            plan = budget.zeros((len(members), int(search.states.depths[end])), np.uint8)
+            _trace(search, end, plan)
             return plan
-        yield SLICE
+        yield _CALL_TICKS + turns * ticks_each
     raise Unsolvable("astar", "blocked", members)
 
 
@@ -311,6 +328,7 @@ def _new_search(root: U32, best: Incumbent, budget: Budget) -> _Search:
         states=states,
         costs=np.zeros(len(states.parents), np.int64),
         closed=np.zeros(len(states.parents), np.int64),
+        moves=np.zeros((len(states.parents), len(root) // _WIDTH), np.uint8),
         queue=queue,
         there=root.copy(),
         levels=np.zeros(len(root) // _WIDTH + 1, _LEVEL),
@@ -327,4 +345,5 @@ def _with_room(search: _Search, budget: Budget) -> Work[_Search]:
         return search
     costs = yield from budget.grown(search.costs, len(states.parents))
     closed = yield from budget.grown(search.closed, len(costs))
-    return search._replace(states=states, costs=costs, closed=closed)
+    moves = yield from budget.grown(search.moves, len(costs))
+    return search._replace(states=states, costs=costs, closed=closed, moves=moves)

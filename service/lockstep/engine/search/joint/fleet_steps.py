@@ -18,12 +18,12 @@ from lockstep.engine.search.occupancy import (
     rivals,
     take,
 )
-from lockstep.engine.space.claims import EARLY, WHOLE
-from lockstep.engine.space.fleet import Closures, Fleet
+from lockstep.engine.space.claims import LATE, WHOLE
 from lockstep.engine.space.grid import trimmed
 from lockstep.engine.space.motions import claims_of, footprint, place_of
+from lockstep.engine.space.movers import FOR_GOOD, Closures, Movers
 from lockstep.engine.space.roster import Roster, motions_in, new_roster
-from lockstep.engine.space.tasks import Task
+from lockstep.engine.space.tasks import Task, is_barred
 
 ANY_MOVE = -1
 _MEMBER = record(
@@ -31,7 +31,9 @@ _MEMBER = record(
     last_move=np.int64,  # the step of its last committed move that is no wait
     first_committed=np.int64,
     end_committed=np.int64,
-    left=np.int64,  # the address of its task's table
+    left=np.int64,  # the addresses of its task's tables
+    barred=np.int64,
+    barred_width=np.int64,
 )
 
 
@@ -48,7 +50,7 @@ class Group(NamedTuple):
     finishes_dwells: bool
 
 
-def group_of(fleet: Fleet, numbers: list[int], tasks: list[Task], budget: Budget) -> Work[Group]:
+def group_of(fleet: Movers, numbers: list[int], tasks: list[Task], budget: Budget) -> Work[Group]:
     """The caller must hold the tasks while it uses the group."""
     promises = list(map(fleet.committed_of, numbers))
     lengths = list(map(len, promises))
@@ -58,15 +60,22 @@ def group_of(fleet: Fleet, numbers: list[int], tasks: list[Task], budget: Budget
     members["end_committed"] = np.cumsum(lengths)
     members["first_committed"] = members["end_committed"] - lengths
     members["left"] = [address_of(task.left) for task in tasks]
+    members["barred"] = [address_of(task.barred) for task in tasks]
+    members["barred_width"] = [task.barred.shape[1] if task.barred.size else 0 for task in tasks]
     most_claimed = len(fleet.closures) + sum(2 * task.motions.most_claims for task in tasks)
+    changing = fleet.closures[fleet.closures["last"] < FOR_GOOD]
     yield 1_000 * len(numbers)
     return Group(
-        roster=new_roster(fleet, numbers, [task.motions for task in tasks]),
+        roster=new_roster(
+            list(map(fleet.start_of, numbers)),
+            [task.stops.tolist() for task in tasks],
+            [task.motions for task in tasks],
+        ),
         members=members,
         dwells_left=np.concatenate([task.stops["dwell"][::-1].cumsum()[::-1] for task in tasks]),
         committed=np.concatenate(promises),
         closures=fleet.closures,
-        last_event=max(*lengths, int(fleet.closures["last"].max(initial=0))),
+        last_event=max(*lengths, int(changing["last"].max(initial=0))),
         occupancy=new_occupancy(fleet.places, 4 * most_claimed, 1, budget),
         finishes_dwells=fleet.finishes_dwells,
     )
@@ -77,6 +86,14 @@ def steps_left(group: Group, member: int, stage: int, state: int) -> int:
     states = len(motions_in(group.roster, member).masks)
     table = array_at(group.members[member].left, (stage + 1) * states, group.occupancy.rows)
     return signed(table[stage * states + state])
+
+
+@inline
+def may_enter(group: Group, member: int, stage: int, state: int, edge: Row) -> bool:
+    own = group.members[member]
+    width = own.barred_width
+    barred = array_at(own.barred + stage * width, width, group.committed)
+    return not is_barred(barred, motions_in(group.roster, member), state, edge)
 
 
 @inline
@@ -98,7 +115,9 @@ def stand(group: Group, member: int, state: int) -> None:
     """Whatever a robot does in the step, it holds its footprint early."""
     motions = motions_in(group.roster, member)
     for claim in footprint(motions, state):
-        take(group.occupancy, place_of(motions, state) + claim.offset, 0, member, EARLY)
+        take(
+            group.occupancy, place_of(motions, state) + claim.offset, 0, member, claim.uses & ~LATE
+        )
 
 
 @inline

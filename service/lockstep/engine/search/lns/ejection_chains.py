@@ -7,6 +7,7 @@ higher and higher tolls. If the chain grows too long or costs too much, all is p
 import math
 import random
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -28,14 +29,17 @@ _HEAT = 0.1  # of the mean delay: the loss that is typically let through as a cy
 
 
 class EjectionChains:
-    def __init__(self, router: FleetRouter, conflicts: ConflictLog, seed: int) -> None:
+    def __init__(
+        self, router: FleetRouter[Any], conflicts: ConflictLog, seed: int, step: int = 1
+    ) -> None:
+        """`step` is about how many steps a move takes."""
         self._router = router
         self._conflicts = conflicts
         self._random = random.Random(seed)
+        self._step = step
+        self.weights = [1] * len(router.distances)
+        """Of each robot's delay."""
         self._served_by: defaultdict[int, set[int]] = defaultdict(set)
-        for number in range(len(router.distances)):
-            for place in router.fleet.stops_of(number)["place"].tolist():
-                self._served_by[place].add(number)
 
     def run(self, best: Incumbent, ticks: int, warmth: float = 1) -> Work[None]:
         """One cycle of heating and cooling. Every robot must have a route."""
@@ -43,6 +47,10 @@ class EjectionChains:
         left = ticks
         robots = range(len(self._router.distances))
         router.grudges.history[:] = 0
+        if not self._served_by:
+            for number in robots:
+                for place in router.fleet.stops_of(number)["place"].tolist():
+                    self._served_by[place].add(number)
         while True:
             delays = [self._delay(number, router.bookings[number]) for number in robots]
             if sum(router.distances) + sum(delays) < (best.cost or math.inf):
@@ -51,11 +59,13 @@ class EjectionChains:
                 return
             heat = warmth * _HEAT * sum(delays) / len(delays) * max(0, 1.5 * left / ticks - 0.5)
             (first,) = self._random.choices(robots, [math.sqrt(delay) for delay in delays])
-            _, spent = yield from metered(self._try(first, int(heat * self._random.expovariate(1))))
+            _, spent = yield from metered(
+                self.attempt(first, int(heat * self._random.expovariate(1)))
+            )
             left -= spent + 30 * len(delays)
 
     def _delay(self, number: int, booking: Booking) -> int:
-        return booking.arrival - self._router.distances[number]
+        return self.weights[number] * (booking.arrival - self._router.distances[number])
 
     def _queue_before(self, first: int) -> list[int]:
         """Some robots that share a stop with it. In a queue, none gains by evicting just one."""
@@ -63,20 +73,22 @@ class EjectionChains:
         others = self._served_by[self._random.choice(stops)] - {first} if stops else ()
         return self._random.sample(sorted(others), min(len(others), _LONGEST // 2))
 
-    def _try(self, first: int, allowance: int) -> Work[None]:
-        """The chain may lose `allowance` steps."""
+    def attempt(self, first: int, allowance: int) -> Work[bool]:
+        """One chain, which may lose `allowance` steps. Returns whether it is kept."""
         router = self._router
         line = [first]
         if self._random.random() < _QUEUE_SHARE:
             line += self._queue_before(first)
         old = {number: router.bookings[number] for number in line}
         for number in line:
+            yield from router.measure(number)
             yield from router.cancel(number)
-        if not (yield from self._reroute(line, old, allowance)):
+        if not (is_kept := (yield from self._reroute(line, old, allowance))):
             for number in filter(router.bookings.__contains__, old):
                 yield from router.cancel(number)
             for number, booking in old.items():
                 yield from router.place(number, booking)
+        return is_kept
 
     def _reroute(self, line: list[int], old: dict[int, Booking], allowance: int) -> Work[bool]:
         """Returns whether the new routes should stay. `old` gains those of whom they evict."""
@@ -84,7 +96,7 @@ class EjectionChains:
         rng = self._random
         router.grudges.ranks[:] = 0
         spare = allowance + sum(map(self._delay, old, old.values()))
-        price = rng.randint(1, _HIGHEST_PRICE)
+        price = rng.randint(self._step, self._step * _HIGHEST_PRICE)
         greed = rng.choice(_GREEDS)
         for count in range(_LONGEST):
             number = line.pop(rng.randrange(len(line)))
@@ -93,13 +105,18 @@ class EjectionChains:
             terms = Terms(
                 price=price * (count + 1) if may_evict else HARD,
                 greed=greed,
-                patience=_PATIENCE + _PATIENCE_PER_STEP * distance,
+                patience=_PATIENCE + _PATIENCE_PER_STEP * distance // self._step,
             )
-            if (route := (yield from router.find(number, distance + spare, terms))) is None:
+            if (
+                route := (
+                    yield from router.find(number, distance + spare // self.weights[number], terms)
+                )
+            ) is None:
                 break
             booking = yield from router.booking_of(number, route)
             for rival, place in router.rivals_of(number, booking).items():
                 log_conflict(self._conflicts, number, rival, place)
+                yield from router.measure(rival)
                 spare += self._delay(rival, router.bookings[rival])
                 old.setdefault(rival, router.bookings[rival])
                 line.append(rival)

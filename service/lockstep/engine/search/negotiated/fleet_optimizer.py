@@ -5,6 +5,7 @@ An evicted robot comes back with a higher toll, and so does the cell, so that no
 
 import random
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _PINNED_EVICTIONS = 4  # after these, the cell that the matching chose is likely
 
 class FleetOptimizer(Line):
     def __init__(
-        self, router: FleetRouter, order: list[int], conflicts: ConflictLog, seed: int
+        self, router: FleetRouter[Any], order: list[int], conflicts: ConflictLog, seed: int
     ) -> None:
         super().__init__(router, order, conflicts)
         self._router = router

@@ -1,7 +1,7 @@
 """A fleet's routes that do not collide, and the means to find one more."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,13 +24,14 @@ from lockstep.engine.search.prioritized.visits import (
     release,
     reserve,
 )
-from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route
+from lockstep.engine.space.movers import Movers
 from lockstep.engine.space.state_distances import FAR, NOWHERE
-from lockstep.engine.space.tasks import Walked
+from lockstep.engine.space.tasks import Task, Walked
 from lockstep.model.requests import Objective
 from lockstep.model.solutions import Unsolvable
 
+AnyMovers = TypeVar("AnyMovers", bound=Movers)
 _CALL_TICKS = 3_000  # Python's share of each operation
 
 
@@ -59,24 +60,24 @@ class Booking(NamedTuple):
     visits: Visits
 
 
-class FleetRouter:
+class FleetRouter(Generic[AnyMovers]):
     """In its table a robot's route is owned by its number, its commitment by that plus the number
     of robots, and the closures by twice the number of robots."""
 
-    def __init__(self, fleet: Fleet, objective: Objective) -> None:
+    def __init__(self, fleet: AnyMovers, objective: Objective) -> None:
         self.fleet = fleet
         self.budget = fleet.budget
         self.objective = objective
         self.bookings: dict[int, Booking] = {}
         self.routes: dict[int, Route] = {}
-        self.distances = [0] * len(fleet.robots)
+        self.distances = [0] * fleet.count
         """What each robot needs alone under the objective, once it has been measured."""
         self.pins: dict[int, int] = {}
         """For some robots, the one place of their zones that they are to end on."""
-        self.grudges = new_grudges(len(fleet.robots), fleet.places, self.budget)
+        self.grudges = new_grudges(fleet.count, fleet.places, self.budget)
         self._search = fleet_sipp.new_search(self.budget)
         self._table = new_reservation_table(fleet.places, self.budget)
-        self._latest = self.budget.zeros(fleet.places, np.int32)
+        self._latest = self.budget.zeros(2 * fleet.places, np.int32)
         self._outsets: list[Walked] = []
         """Each robot as its committed moves leave it."""
         self._measured: set[int] = set()
@@ -84,7 +85,7 @@ class FleetRouter:
     def commit(self) -> Work[None]:
         """Reserve the closures and the committed moves. Raises Unsolvable if those conflict."""
         fleet = self.fleet
-        count = len(fleet.robots)
+        count = fleet.count
         yield from self._reserve(closed_visits(fleet.closures), 2 * count)
         for number in range(count):
             moves = fleet.committed_of(number)
@@ -144,6 +145,7 @@ class FleetRouter:
             dwelt=outset.dwelt,
             time=outset.steps,
             deadline=min(deadline, LATEST - 1),
+            least_cost=self._least_cost(number, task),
             greed=terms.greed,
             crossing_toll=terms.crossing_toll,
             ends_free=self.objective == "sum_of_costs" and not task.has_goal,
@@ -169,6 +171,9 @@ class FleetRouter:
             if node == NEEDS_ROOM:
                 self._search = yield from fleet_sipp.enlarged(self._search, self.budget)
         return None
+
+    def _least_cost(self, number: int, task: Task) -> int:
+        return 0
 
     def booking_of(self, number: int, route: Route) -> Work[Booking]:
         """The route must be legal, and begin with the committed moves."""

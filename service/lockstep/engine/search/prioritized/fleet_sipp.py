@@ -34,7 +34,7 @@ from lockstep.engine.space.motions import (
     is_open,
     place_of,
 )
-from lockstep.engine.space.tasks import Task, is_on_stop, serve
+from lockstep.engine.space.tasks import Task, is_barred, is_on_stop, serve
 from lockstep.model.moves import WAIT
 
 EXACT = 16
@@ -68,6 +68,8 @@ class Trip(NamedTuple):
     time: int
     """Those are as its committed moves leave it."""
     deadline: int
+    least_cost: int
+    """What the caller knows that it cannot get under, or 0."""
     greed: int
     """What a step that is left weighs, in sixteenths of one that is taken."""
     crossing_toll: int
@@ -212,6 +214,8 @@ def _go(
     motions = task.motions
     origin = search.nodes[unsigned(parent)]
     edge = motions.edges[unsigned(number)]
+    if len(task.barred) and is_barred(task.barred[origin.stage], motions, origin.state, edge):
+        return
     target = origin.state + edge.change
     left = signed(task.left[unsigned(origin.stage), unsigned(target)])
     pays = edge.move == WAIT
@@ -312,7 +316,7 @@ def begin(search: Search, traffic: Traffic, task: Task, trip: Trip, ends: I64) -
     least = LATEST if len(ends) else 0
     for state in ends:
         least = min(least, least_cost_to_rest(traffic, task.motions, state, soonest))
-    search.least_cost[0] = least
+    search.least_cost[0] = max(least, trip.least_cost)
 
     root = search.nodes[0]
     root.state = trip.state

@@ -19,10 +19,10 @@ from lockstep.engine.search.prioritized.reservation_table import (
     remove,
     visits_from,
 )
-from lockstep.engine.space.claims import EARLY, LATE, WHOLE, conflict
-from lockstep.engine.space.fleet import Closures
+from lockstep.engine.space.claims import EARLY, LATE, LOOKS, WHOLE, conflict
 from lockstep.engine.space.grid import Route
 from lockstep.engine.space.motions import Motions, edge_for, footprint, place_of
+from lockstep.engine.space.movers import Closures
 from lockstep.model.moves import WAIT
 
 VISIT = record(place=np.int32, begin=np.int32, end=np.int32, entering=np.uint8, parting=np.uint8)
@@ -51,12 +51,20 @@ def makes_way(booked: Row, step: int, uses: int) -> bool:
 
 
 @inline
+def _slot(place: int, uses: int) -> int:
+    return 2 * place + 1 if uses & LOOKS else 2 * place
+
+
+@inline
 def _enter(visits: Visits, count: int, latest: I32, place: int, step: int, uses: int) -> int:
     """Begin a visit in a step, unless one goes on. Returns how many there are then."""
     begin = 2 * step - 1 if uses & EARLY else 2 * step
-    row = latest[place]
-    if row >= count or visits[row].place != place or visits[row].end < begin - 1:
-        row = latest[place] = count
+    row = latest[_slot(place, uses)]
+    is_its_own = row < count and _slot(visits[row].place, visits[row].entering) == _slot(
+        place, uses
+    )
+    if not is_its_own or visits[row].end < begin - 1:
+        row = latest[_slot(place, uses)] = count
         count += 1
         visits[row].place = place
         visits[row].begin = begin
@@ -72,12 +80,12 @@ def list_visits(
 ) -> int:
     """Those of the route after `step`, and of its rest. Returns how many they are.
 
-    `latest` has room for a number for each place, and need not be cleared.
+    `latest` has room for two numbers for each place, and need not be cleared.
     """
     count = 0
     for claim in footprint(motions, state):
         place = place_of(motions, state) + claim.offset
-        count = _enter(visits, count, latest, place, step + 1, WHOLE)
+        count = _enter(visits, count, latest, place, step + 1, claim.uses)
     while step < len(route):
         if route[step] == WAIT:
             step += 1
@@ -88,7 +96,7 @@ def list_visits(
             count = _enter(visits, count, latest, origin + claim.offset, step + 1, claim.uses)
         step += edge.duration
         for claim in motions.claims[edge.first_left : edge.first_held]:
-            visit = visits[latest[origin + claim.offset]]
+            visit = visits[latest[_slot(origin + claim.offset, claim.uses)]]
             visit.end = 2 * step if claim.uses & LATE else 2 * step - 1
             visit.parting = claim.uses
         state += edge.change
@@ -99,6 +107,8 @@ def list_visits(
 def reserve(table: ReservationTable, visits: Visits, owner: int) -> int:
     """Returns how many were reserved before the table ran out of room."""
     for index, visit in enumerate(visits):
+        if visit.entering & LOOKS:
+            continue
         if not insert(table, visit.place, (visit.begin, visit.end), owner, visit.parting):
             return index
     return len(visits)
@@ -107,7 +117,8 @@ def reserve(table: ReservationTable, visits: Visits, owner: int) -> int:
 @kernel
 def release(table: ReservationTable, visits: Visits) -> None:
     for visit in visits:
-        remove(table, visit.place, visit.begin)
+        if not visit.entering & LOOKS:
+            remove(table, visit.place, visit.begin)
 
 
 @kernel

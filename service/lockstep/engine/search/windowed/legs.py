@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.budget import Work
+from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from lockstep.engine.search.windowed.window import STEPS, Window, measure
 from lockstep.engine.space.leg_tables import LEG, NO_TABLE, Box, Packed, by_manhattan, pack
 from lockstep.engine.space.motions import TRAP, Motions
 from lockstep.engine.space.poses import poses_on
 from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.engine.space.state_distances import FAR, Focus, fill_distances
-from lockstep.engine.space.table_cache import BETWEEN_CALLS
 from lockstep.model.cells import Cell
 
 _WHOLE_CELLS = 8_192  # up to here a table covers the map, and serves every robot of its kind

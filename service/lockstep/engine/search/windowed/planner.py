@@ -12,8 +12,8 @@ from lockstep.engine.search.windowed import pushing
 from lockstep.engine.search.windowed.cheapest import new_search
 from lockstep.engine.search.windowed.queues import inherit
 from lockstep.engine.search.windowed.window import MOST_COUNTED, STEPS, Window, close_places
-from lockstep.engine.space.fleet import Closures
 from lockstep.engine.space.grid import Route
+from lockstep.engine.space.movers import Closures
 
 _REPAIR_ROUNDS = 8  # each tries other tolls; then an exact search takes over
 _FRUITLESS_ROUNDS = 60  # after these, more time is unlikely to find a gain

@@ -17,7 +17,7 @@ from lockstep.engine.search.occupancy import (
     rivals,
     take,
 )
-from lockstep.engine.space.fleet import Closures, Fleet
+from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.leg_tables import LEG, NO_TABLE, steps_left
 from lockstep.engine.space.motions import (
     TRAP,
@@ -29,7 +29,8 @@ from lockstep.engine.space.motions import (
     states_on,
     surcharge,
 )
-from lockstep.engine.space.roster import Roster, motions_in, new_roster, stops_in
+from lockstep.engine.space.movers import Closures
+from lockstep.engine.space.roster import Roster, motions_in, stops_in
 from lockstep.engine.space.state_distances import FAR
 from lockstep.engine.space.tasks import Stops, is_on_stop, serve
 from lockstep.model.moves import WAIT
@@ -105,7 +106,7 @@ def new_window(fleet: Fleet, motions: Sequence[Motions], surcharges: Surcharges)
     claims = np.array([each.most_claims for each in motions])
     most_claimed = len(fleet.closures) + int((2 * (STEPS + 2) ** 2 * claims).sum())
     window = Window(
-        roster=new_roster(fleet, range(count), motions),
+        roster=fleet.roster(motions),
         robots=np.zeros(count, _ROBOT),
         moves=np.zeros((count, STEPS), np.uint8),
         legs=np.zeros((count, 2), LEG),
