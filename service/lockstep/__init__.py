@@ -7,10 +7,12 @@ from lockstep.library import (
     dispatch,
     fleet_problem,
     ghost_problem,
+    read_layout,
     read_map,
     read_problems,
     solve,
     verify,
+    write_lif,
 )
 from lockstep.model.advances import Advance, Stuck
 from lockstep.model.cells import Cell
@@ -64,8 +66,10 @@ __all__ = [
     "dispatch",
     "fleet_problem",
     "ghost_problem",
+    "read_layout",
     "read_map",
     "read_problems",
     "solve",
     "verify",
+    "write_lif",
 ]

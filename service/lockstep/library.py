@@ -7,14 +7,17 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 
 from lockstep import arguments
 from lockstep.arguments import Grid, Pair
 from lockstep.errors import InvalidField
+from lockstep.files import layouts
 from lockstep.files.disk import files_of
 from lockstep.files.plans import check_plan
 from lockstep.files.problems import read_contents
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
+from lockstep.formats.layouts.lif_writer import DEFAULT_VEHICLE_TYPE, lif_document, lost_in_lif
 from lockstep.formats.text import File
 from lockstep.model.advances import Advance, Call
 from lockstep.model.dispatches import Dispatch, SiteOrder, Vehicle
@@ -103,6 +106,26 @@ def read_map(file: str | PathLike[str], *, cell_size: float | None = None) -> Ma
     contents = read_contents(files, Settings.for_own_work())
     _warn(contents.warnings)
     return contents.only_map()
+
+
+def read_layout(
+    file: str | PathLike[str], *, fleet: str | int | None = None, cell_size: float | None = None
+) -> Layout:
+    """The site in a file of any format. `fleet` says whose lanes to take. Raises InputError."""
+    files = files_of(_opened(file), None, None, cell_size)
+    name = None if fleet is None else str(fleet)
+    layout, messages = layouts.read_layout(files, name, Settings.for_own_work())
+    _warn(messages)
+    return layout
+
+
+def write_lif(
+    layout: Layout, file: str | PathLike[str], *, vehicle_type: str = DEFAULT_VEHICLE_TYPE
+) -> None:
+    """Save a layout in the VDMA's Layout Interchange Format. It warns of what that cannot say."""
+    _warn(lost_in_lif(layout))
+    document = lif_document(layout, vehicle_type)
+    pathlib.Path(file).write_bytes(orjson.dumps(document, option=orjson.OPT_INDENT_2))
 
 
 def solve(

@@ -79,7 +79,7 @@ def can_finish(request):
     return False
 
 
-def drive(dispatch, request, calls=300, rng=None, between=lambda request, call: None):
+def drive(dispatch, request, least_calls=0, rng=None, between=lambda request, call: None):
     """The last reply, once no work is left but that of stuck robots. Every reply is checked.
 
     Between calls each robot drives a random part of its release, and `between` may interfere.
@@ -88,7 +88,7 @@ def drive(dispatch, request, calls=300, rng=None, between=lambda request, call: 
     request = {"time_limit_ms": 50} | request
     radius = max(robot.get("radius", 0) for robot in request["robots"])
     layouts = {}
-    for call in range(calls):
+    for call in range(300):
         between(request, call)
         key = id(request["layout"])
         if key not in layouts:
@@ -98,7 +98,12 @@ def drive(dispatch, request, calls=300, rng=None, between=lambda request, call: 
         stuck = {each["id"] for each in reply["stuck"]}
         is_moving = any(each["released"] and not each["halted"] for each in reply["robots"])
         has_work = any(each["stops"] and each["id"] not in stuck for each in reply["robots"])
-        if not (is_moving or has_work or len(reply["orders"]) > len(reply["stuck_orders"])):
+        if not (
+            call < least_calls
+            or is_moving
+            or has_work
+            or len(reply["orders"]) > len(reply["stuck_orders"])
+        ):
             return reply
         request |= {"robots": [_driven(each, rng) for each in reply["robots"]]}
         request |= {"orders": reply["orders"]}

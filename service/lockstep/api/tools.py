@@ -6,13 +6,17 @@ from lockstep.api.checking import check_asked
 from lockstep.api.context import current_solver, current_ticket
 from lockstep.api.contract import json_operation
 from lockstep.api.reading import Blueprint
+from lockstep.files.layouts import holds_layout, read_layout
 from lockstep.files.problems import read_contents
 from lockstep.formats.detect import Files
-from lockstep.formats.document import grid_of, request_document
+from lockstep.formats.document import request_document
 from lockstep.formats.text import File
 from lockstep.model.verdicts import Verdict
 from lockstep.schemas.files import FilesSchema, ProblemsSchema
+from lockstep.schemas.layout import grid_layout_document, layout_document
 from lockstep.schemas.plan import PlanSchema, VerdictSchema
+
+_BYTES_PER_CHARACTER = 40  # of a layout's file, as a tree
 
 blueprint = Blueprint(
     "tools", __name__, url_prefix="/v1", description="Read files and check plans."
@@ -37,7 +41,7 @@ def verify_plan(plan: dict[str, Any]) -> Verdict | dict[str, Any]:
 @blueprint.arguments(FilesSchema())
 @blueprint.response(200, ProblemsSchema, description="The problems, in the order of the file.")
 def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
-    """Turn the field's files into problems."""
+    """Turn the field's files into problems, or a site's into a layout."""
     files = Files(
         File(sent["map" if "map" in sent else "image"], sent.get("map_name")),
         File(sent["scenario"]) if "scenario" in sent else None,
@@ -46,11 +50,22 @@ def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
         fetch_image=lambda _: sent.get("image"),
         reserve=current_ticket().growing,
     )
-    contents = read_contents(files, current_solver().settings)
-    if contents.is_bare_map and sent.get("allow_bare_map"):
+    limits = current_solver().settings
+    if holds_layout(files.map):
+        current_ticket().growing(_BYTES_PER_CHARACTER * len(files.map.text))
+        layout, warnings = read_layout(files, sent.get("fleet"), limits)
+        return {"problems": [], "layout": layout_document(layout), "warnings": warnings or None}
+    contents = read_contents(files, limits)
+    gives_grid = contents.is_bare_map and sent.get("allow_bare_map")
+    if gives_grid or contents.is_picture:
         current_ticket().growing(4 * contents.only_map().walls.size)
-        grid = grid_of(contents.only_map().walls)
-        return {"problems": [], "grid": grid, "warnings": contents.warnings or None}
+        document = grid_layout_document(contents.only_map())
+        return {
+            "problems": [],
+            "grid": document["grid"] if gives_grid else None,
+            "layout": document if contents.is_picture else None,
+            "warnings": contents.warnings or None,
+        }
     requests = contents.requests()
     current_ticket().growing(4 * sum(each.problem.walls.size for each in requests))
     return {

@@ -1,18 +1,13 @@
 """The commands that have few options."""
 
 import sys
-from typing import BinaryIO
 
 import click
-import orjson
 
-from lockstep.cli import options
 from lockstep.cli.exits import Exit
-from lockstep.cli.inputs import read_each
 from lockstep.cli.outputs import ProgressLine
 from lockstep.files.disk import file_of
 from lockstep.formats.contest import HEADERS
-from lockstep.formats.document import grid_of, request_document
 from lockstep.model.problems import Mode
 from lockstep.settings import Settings
 
@@ -37,28 +32,6 @@ def judge(mode: Mode) -> None:
         for line in answers_to(text, mode, Solver(settings), progress):
             progress.clear()
             click.echo(line, nl=False)
-
-
-@click.command()
-@click.argument("file", type=options.FILE)
-@click.argument("scenario", type=options.FILE, required=False)
-@options.agents
-@options.cell_size
-def convert(
-    file: BinaryIO, scenario: BinaryIO | None, agents: int | None, cell_size: float | None
-) -> None:
-    """Print the problems in FILE as JSON, ready for /v1/batch; or the grid of a map alone.
-
-    \b
-    Examples:
-      lockstep convert den312d.map den312d.scen --agents 100 > problems.json
-      lockstep convert office.yaml --cell-size 0.5
-    """
-    (contents,) = read_each(file, scenario, [agents], cell_size, Settings.for_own_work())
-    if contents.is_bare_map and not agents:
-        click.echo(orjson.dumps({"problems": [], "grid": grid_of(contents.only_map().walls)}))
-    else:
-        click.echo(orjson.dumps({"problems": list(map(request_document, contents.requests()))}))
 
 
 def _address(_context: object, _option: object, bind: str) -> str:

@@ -9,10 +9,12 @@ from typing import Any, NoReturn
 import click
 
 from lockstep.cli.advance import advance
-from lockstep.cli.commands import convert, judge, openapi, serve
+from lockstep.cli.commands import judge, openapi, serve
+from lockstep.cli.convert import convert
 from lockstep.cli.dispatch import dispatch
 from lockstep.cli.exits import Exit
 from lockstep.cli.outputs import CLEAR_LINE
+from lockstep.cli.simulate import simulate
 from lockstep.cli.solve import solve
 from lockstep.cli.verify import verify
 from lockstep.errors import EngineFault, InputError, NotProven, SettingError
@@ -43,16 +45,18 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[solve, advance, dispatch, judge, verify, convert, serve, openapi]
+    cls=_Commands,
+    commands=[solve, advance, dispatch, simulate, judge, verify, convert, serve, openapi],
 )
 @click.help_option("-h", "--help")
 @click.version_option(__version__, prog_name="lockstep", message="%(prog)s %(version)s")
 def lockstep() -> None:
-    """Find the fewest steps to move agents, a rigid body or a fleet across a grid.
+    """Move agents, a rigid body or a fleet of robots across a floor, without collisions.
 
     \b
     Examples:
       lockstep solve warehouse.map warehouse.scen --agents 100
+      lockstep simulate office.building.yaml --robots 5,10
       lockstep judge ghost < contest.in
       lockstep verify problem.yaml plan.json
       lockstep serve --bind 127.0.0.1:8000

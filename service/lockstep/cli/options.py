@@ -16,6 +16,9 @@ agents = click.option(
 cell_size = click.option(
     "--cell-size", type=float, metavar="M", help="Merge a ROS map's pixels into cells of M metres."
 )
+fleet = click.option(
+    "--fleet", metavar="NAME", help="Whose lanes to take: a LIF vehicle type, or an Open-RMF graph."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, as the service does.")
 objective = click.option(
     "--objective",

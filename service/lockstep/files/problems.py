@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from lockstep.errors import InputError, InvalidFile
 from lockstep.formats.detect import Files, read_files
 from lockstep.formats.kinds import MAP_KINDS, is_our_json
+from lockstep.formats.layouts import is_layout_file
 from lockstep.formats.strict_json import read_json_file
 from lockstep.model.maps import Map
 from lockstep.model.requests import Request
@@ -19,6 +20,8 @@ class Contents(NamedTuple):
     found: list[Request]
     map: Map | None = None
     warnings: Sequence[str] = ()
+    is_picture: bool = False
+    """Whether it is a picture or a ROS map, with no agents."""
 
     @property
     def is_bare_map(self) -> bool:
@@ -36,9 +39,11 @@ class Contents(NamedTuple):
 
 
 def read_contents(files: Files, limits: Settings) -> Contents:
+    if is_layout_file(files.map):
+        raise InvalidFile("this is a site's layout, which is for dispatch and has no grid", "/map")
     if not is_our_json(files.map):
-        problems, floor, warnings = read_files(files, limits)
-        return Contents(list(map(Request, problems)), floor, warnings)
+        problems, floor, warnings, is_picture = read_files(files, limits)
+        return Contents(list(map(Request, problems)), floor, warnings, is_picture)
     if files.scenario or files.agent_count or files.cell_size:
         detail = "a JSON problem is complete: give no scenario, agent count or cell size with it"
         raise InvalidFile(detail, "/agent_count" if files.agent_count else "/map")

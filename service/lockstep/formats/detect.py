@@ -50,6 +50,7 @@ class Reading(NamedTuple):
     map: Map | None = None
     """Unless the file is a contest input. With no problem, it came with no agents."""
     warnings: Sequence[str] = ()
+    is_picture: bool = False
 
 
 def read_files(files: Files, limits: Settings) -> Reading:
@@ -78,7 +79,7 @@ def read_files(files: Files, limits: Settings) -> Reading:
         if files.scenario:
             listing = _read_agents(files.scenario, floor.walls, files, limits)
         if not listing:
-            return Reading([], floor, warnings)
+            return Reading([], floor, warnings, is_picture=kind in (None, "ros"))
         return Reading([place_agents(floor.walls, listing)], floor, [*warnings, *listing.warnings])
 
 

@@ -17,7 +17,8 @@ AgentsKind = Literal["scenario", "list", "yaml", "plan"]
 
 MAP_KINDS = (
     "its own JSON, contest text (UVa 1601, HDU 2531), Moving AI and League maps, MAPF YAML,"
-    " course instances, comma maps, Kiva maps, 0/1 matrices, ROS maps, and PNG, PGM or BMP pictures"
+    " course instances, comma maps, Kiva maps, 0/1 matrices, ROS maps, PNG, PGM or BMP pictures,"
+    " and the layouts of LIF, Open-RMF, openTCS and Nav2"
 )
 AGENTS_KINDS = "Moving AI scenarios, counted lists of row, col, row, col, MAPF YAML, and plans"
 

@@ -1,8 +1,6 @@
 """The YAML of a ROS occupancy map, which names a picture and says how to read it."""
 
-import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +8,8 @@ from PIL import Image
 
 from lockstep.formats.picture import SAFE_FREE_THRESH, Shading
 from lockstep.formats.text import clean
-from lockstep.formats.yaml_tree import Node, read_tree
+from lockstep.formats.yaml_tree import OFF, ON, Node, read_tree
 
-_OFF, _ON = ("0", "false", "no", "n", "off"), ("1", "true", "yes", "y", "on")
 _UNMAPPED_GREY = 205
 _MODES = ("trinary", "scale", "raw")
 
@@ -29,7 +26,7 @@ def read_ros(text: str) -> RosMap:
     image = fields["image"].value
     if not isinstance(image, str):
         raise fields["image"].error("`image` must name a file")
-    resolution = _number(fields["resolution"], "the resolution")
+    resolution = fields["resolution"].number("the resolution")
     if resolution <= 0:
         raise fields["resolution"].error("the resolution must be above 0")
     return RosMap(image, resolution, _origin(fields.get("origin")), _shading(fields))
@@ -41,8 +38,8 @@ def _origin(node: Node | None) -> tuple[float, float, float]:
     if len(parts := node.items("the origin")) != 3:
         raise node.error("the origin must be [x, y, yaw]")
     # Some mappers save a yaw of nan, which ROS goes on to ignore.
-    yaw = 0.0 if str(parts[2].value).endswith("nan") else _number(parts[2], "the origin's yaw")
-    return _number(parts[0], "the origin's x"), _number(parts[1], "the origin's y"), yaw
+    yaw = 0.0 if str(parts[2].value).endswith("nan") else parts[2].number("the origin's yaw")
+    return parts[0].number("the origin's x"), parts[1].number("the origin's y"), yaw
 
 
 def _shading(fields: dict[str, Node]) -> Shading:
@@ -53,7 +50,7 @@ def _shading(fields: dict[str, Node]) -> Shading:
     }
     return Shading(
         free_thresh=thresholds.get("free_thresh", SAFE_FREE_THRESH),
-        negate=_choice(fields, "negate", _OFF + _ON) in _ON,
+        negate=_choice(fields, "negate", OFF + ON) in ON,
         is_raw=_choice(fields, "mode", _MODES) == "raw",
         is_clear_floor=False,
     )
@@ -85,13 +82,6 @@ def _choice(fields: dict[str, Node], name: str, choices: Sequence[str]) -> str:
 
 
 def _share(node: Node, name: str) -> float:
-    if not 0 <= (share := _number(node, f"`{name}`")) <= 1:
+    if not 0 <= (share := node.number(f"`{name}`")) <= 1:
         raise node.error(f"`{name}` must be from 0 to 1")
     return share
-
-
-def _number(node: Node, what: str) -> float:
-    with suppress(ValueError):
-        if isinstance(node.value, str) and math.isfinite(number := float(node.value)):
-            return number
-    raise node.error(f"{what} must be a number")

@@ -73,7 +73,7 @@ def draw(problem: Problem, moves: Sequence[str], title: str, marked: Cell | None
     width, height = max(1, round(cols * pixels)), max(1, round(rows * pixels))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
-        f' viewBox="0 0 {cols} {rows}" role="img"><title>{_text(title)}</title>',
+        f' viewBox="0 0 {cols} {rows}" role="img"><title>{as_text(title)}</title>',
         f'<rect width="{cols}" height="{rows}" fill="{FLOOR}"/>',
         f'<path fill="{WALL}" shape-rendering="crispEdges" d="{_outline(problem.walls)}"/>',
     ]
@@ -90,7 +90,7 @@ def draw(problem: Problem, moves: Sequence[str], title: str, marked: Cell | None
         parts.append(
             f'<circle class="violation" cx="{marked.col + 0.5}" cy="{marked.row + 0.5}"'
             f' r="{max(0.46, 9 / pixels):.2f}" fill="{BAD}" fill-opacity=".2" stroke="{BAD}"'
-            f' stroke-width="{3 / pixels:.2f}"><title>{_text(title)}</title></circle>'
+            f' stroke-width="{3 / pixels:.2f}"><title>{as_text(title)}</title></circle>'
         )
     return "\n".join([*parts, "</svg>\n"])
 
@@ -169,12 +169,12 @@ def _agents(problem: GhostProblem, motion: _Motion, pixels: float) -> Iterator[s
     for index, (name, start, _) in enumerate(agents):
         label = ""
         if pixels >= _LABELLED_CELL and (len(name) < 3 or index < 100):
-            short = _text(name) if len(name) < 3 else index
+            short = as_text(name) if len(name) < 3 else index
             # Drawn large and scaled down, since browsers round very small font sizes.
             ink = INKS[index % len(INKS)]
             label = f'<text transform="scale(.01)" y="14" fill="{ink}">{short}</text>'
         yield (
-            f'<g transform="translate({start.col},{start.row})"><title>{_text(name)}</title>'
+            f'<g transform="translate({start.col},{start.row})"><title>{as_text(name)}</title>'
             f'<circle r="{radius:.2f}" fill="{_colour(index)}"/>{label}'
             f"{motion.animation(index, start)}</g>"
         )
@@ -199,7 +199,7 @@ def _fleet(problem: FleetProblem, motion: _Motion, pixels: float) -> Iterator[st
             )
     yield f'<g transform="translate(.5,.5)" stroke-width="{max(0.07, 0.8 / pixels):.2f}">'
     for name, cells in problem.zones:
-        yield f'<path d="{_squares(cells, 1)}" opacity=".08"><title>{_text(name)}</title></path>'
+        yield f'<path d="{_squares(cells, 1)}" opacity=".08"><title>{as_text(name)}</title></path>'
     crosses = "".join(
         f"M{col} {row}m-.3-.3l.6 .6m0-.6l-.6 .6" for (row, col), *_ in problem.closures
     )
@@ -234,7 +234,7 @@ def _robot(robot: Robot, index: int, motion: _Motion) -> str:
     ]
     return (
         f'<g transform="translate({robot.start.col},{robot.start.row})">'
-        f"<title>{_text(robot.id)}</title>"
+        f"<title>{as_text(robot.id)}</title>"
         f'<g transform="rotate({degrees})">'
         f'<path d="{_squares([*sorted(cells), *sorted(joints)], 0.84)}" fill="{colour}"/>'
         f"{nose}{motion.turning(index, degrees)}</g>{motion.animation(index, robot.start)}</g>"
@@ -262,5 +262,5 @@ def _colour(index: int) -> str:
     return MOVERS[index % len(MOVERS)]
 
 
-def _text(text: str) -> str:
+def as_text(text: str) -> str:
     return escape(_NOT_XML.sub("\ufffd", text))

@@ -5,6 +5,7 @@ measured before they cost anything.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
@@ -14,6 +15,8 @@ from lockstep.formats.text import whole_number
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_DEPTH = 16
+_LARGEST = 1e100  # so that no product of a few overflows
+OFF, ON = ("0", "false", "no", "n", "off"), ("1", "true", "yes", "y", "on")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "seq", "map", "null", "python/tuple")
@@ -39,6 +42,38 @@ class Node(NamedTuple):
         if not isinstance(self.value, list | None):
             raise self.error(f"{what} must be a list")
         return self.value or []
+
+    def at_least(self, count: int, what: str) -> list["Node"]:
+        if len(items := self.items(what)) < count:
+            raise self.error(f"{what} must list {count} values; is the file cut short?")
+        return items
+
+    def get(self, key: str) -> "Node":
+        """What a key holds, or null."""
+        if isinstance(self.value, dict) and key in self.value:
+            return self.value[key]
+        if self.value and not isinstance(self.value, dict):
+            raise self.error(f"this must have keys, such as {key}")
+        return Node(self.line, None)
+
+    def text(self, what: str, default: str | None = None) -> str:
+        text = default if self.value is None else self.value
+        if not isinstance(text, str):
+            raise self.error(f"{what} must be text")
+        return text
+
+    def number(self, what: str, default: float | None = None) -> float:
+        if self.value is None and default is not None:
+            return default
+        with suppress(ValueError):
+            if isinstance(self.value, str) and abs(number := float(self.value)) < _LARGEST:
+                return number
+        raise self.error(f"{what} must be a number")
+
+    def flag(self, what: str) -> bool:
+        if (word := self.text(what, "false").lower()) not in OFF + ON:
+            raise self.error(f"{what} must be true or false")
+        return word in ON
 
     def whole_number(self) -> int | None:
         return whole_number(self.value) if isinstance(self.value, str) else None

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.errors import InputError, InvalidField, OverLimit, ordinal
-from lockstep.model.cells import Mask
+from lockstep.model.cells import Cell, Mask
 from lockstep.model.fleet_checks import check_count
 from lockstep.model.ids import check_ids, name_of
+from lockstep.model.maps import Map
 from lockstep.model.moves import STEPS
 
 MAX_NODES = 100_000
@@ -172,25 +173,15 @@ def _check_point(point: Node | Point, noun: str, name: str, pointer: str) -> Non
             check_number(value, -MAX_NUMBER, what, f"{pointer}/{axis}")
 
 
-def layout_of_grid(
-    walls: Mask,
-    arrows: dict[str, Mask],
-    cell_size: float = 1,
-    zones: Sequence[Area] = (),
-    origin: Point = Point(0, 0),  # noqa: B008
-) -> Layout:
-    """Nodes are named `row,col`. The origin is the grid's bottom left corner."""
-    check_number(cell_size, 0, "cell_size", "/cell_size", above=True)
-    check_count(range(walls.size - np.count_nonzero(walls)), MAX_NODES, "cells of floor", "/grid")
-    cells = np.argwhere(~walls).tolist()
-    nodes = [
-        Node(
-            f"{row},{col}",
-            origin.x + (col + 0.5) * cell_size,
-            origin.y + (len(walls) - row - 0.5) * cell_size,
-        )
-        for row, col in cells
-    ]
+def layout_of_grid(floor: Map, arrows: dict[str, Mask], zones: Sequence[Area] = ()) -> Layout:
+    """Nodes are named `row,col`."""
+    walls = floor.walls
+    check_number(floor.cell_size, 0, "cell_size", "/cell_size", above=True)
+    if (count := walls.size - np.count_nonzero(walls)) > MAX_NODES:
+        detail = f"the grid has {count:,} cells of floor, over a layout's limit of {MAX_NODES:,}"
+        raise OverLimit(f"{detail}: merge them into larger cells", "/grid")
+    cells = map(Cell._make, np.argwhere(~walls).tolist())
+    nodes = [Node(f"{cell.row},{cell.col}", *floor.centre_of(cell)) for cell in cells]
     edges = []
     for way, back in _BOTH_WAYS.items():
         down, right = STEPS[way]

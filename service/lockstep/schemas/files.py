@@ -7,6 +7,7 @@ from marshmallow import ValidationError, fields, post_load
 
 from lockstep.errors import InvalidField
 from lockstep.schemas.base import Flag, Number, Strict, Text, Whole, Written, about, if_it_applies
+from lockstep.schemas.layout import LayoutSchema
 from lockstep.schemas.problem import ProblemSchema
 
 
@@ -17,6 +18,11 @@ class _Base64(Text):
             return base64.b64decode(text, validate=True)
         except ValueError:
             raise ValidationError("must be base64, with no `data:` before it") from None
+
+
+class _WrittenPart(fields.Nested):
+    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:
+        return value
 
 
 class FilesSchema(Strict):
@@ -38,6 +44,9 @@ class FilesSchema(Strict):
     cell_size = Number(
         **about("In metres, to merge a picture's pixels.", required=False, format="double")
     )
+    fleet = Text(
+        **about("Whose lanes to take: a LIF vehicle type, or an Open-RMF graph.", required=False)
+    )
     allow_bare_map = Flag(
         **about("Gives a map with no agents as `grid`. Default: it is refused.", required=False)
     )
@@ -54,6 +63,10 @@ class ProblemsSchema(Strict):
 
     problems = Written(fields.Nested(ProblemSchema), **about("Each is ready to be solved."))
     grid = Written(fields.String(), **if_it_applies("The rows of a map that has no agents."))
+    layout = _WrittenPart(
+        LayoutSchema, **if_it_applies("Of a site's file, a ROS map or a picture: for dispatch.")
+    )
     warnings = Written(
-        fields.String(), **if_it_applies("With `map_name` or a ROS map: what looks amiss.")
+        fields.String(),
+        **if_it_applies("With `map_name`, a ROS map or a layout: what looks amiss."),
     )

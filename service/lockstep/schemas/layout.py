@@ -1,6 +1,7 @@
 """A layout as JSON."""
 
 import hashlib
+import math
 from typing import Any
 
 import orjson
@@ -8,9 +9,11 @@ from marshmallow import post_load
 
 from lockstep.engine.runtime.table_cache import TableCache
 from lockstep.errors import InputError
+from lockstep.formats.document import grid_of
 from lockstep.formats.grid import read_floor
 from lockstep.model import layouts
 from lockstep.model.layouts import Area, Edge, Layout, Node, Point, layout_of_grid
+from lockstep.model.maps import Map
 from lockstep.schemas.base import (
     Flag,
     Items,
@@ -43,6 +46,18 @@ class PointSchema(Record):
     y = real("Metres. Angles run from x towards y.", signed=True, required=True)
 
     build = Point
+
+
+class OriginSchema(Record):
+    """Where a grid's bottom left corner lies."""
+
+    x = real("Metres.", signed=True, required=True)
+    y = real("Metres.", signed=True, required=True)
+    angle = real("Degrees by which the grid is turned about it, anticlockwise.", signed=True)
+
+    @staticmethod
+    def build(x: float, y: float, angle: float | None) -> tuple[float, float, float]:
+        return x, y, math.radians(angle or 0)
 
 
 class NodeSchema(Record):
@@ -87,6 +102,7 @@ class LayoutSchema(Strict):
     edges = Items(Part(EdgeSchema), limit=layouts.MAX_EDGES, **about("The ways.", required=False))
     grid = Items(Text(), limit="max_cells", **about("As a fleet's.", required=False))
     cell_size = real("Of the grid, in metres. Default: 1.")
+    origin = Part(OriginSchema, **about("Of the grid. Default: 0, 0.", required=False))
     zones = Items(
         Part(AreaSchema), limit=layouts.MAX_ZONES, **about("Sets of nodes.", required=False)
     )
@@ -106,13 +122,14 @@ class LayoutSchema(Strict):
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> Layout:
         if "grid" not in data:
-            if "cell_size" in data:
-                raise InputError("cell_size is for a grid", "/cell_size")
+            for name in data.keys() & {"cell_size", "origin"}:
+                raise InputError(f"{name} is for a grid", f"/{name}")
             return Layout(data.get("nodes", ()), data.get("edges", ()), data.get("zones", ()))
         if "nodes" in data or "edges" in data:
             raise InputError("give a grid, or nodes and edges, but not both", "/grid")
         walls, arrows = read_floor(data["grid"], active_limits.get())
-        return layout_of_grid(walls, arrows, data.get("cell_size", 1), data.get("zones", ()))
+        floor = Map(walls, data.get("cell_size", 1), data.get("origin", (0, 0, 0)))
+        return layout_of_grid(floor, arrows, data.get("zones", ()))
 
 
 def given(item: Any) -> dict[str, Any]:
@@ -132,3 +149,10 @@ def layout_document(layout: Layout) -> dict[str, Any]:
 
 def _edge_document(edge: Edge) -> dict[str, Any]:
     return given(edge) | {"via": list(map(given, edge.via))} if edge.via else given(edge)
+
+
+def grid_layout_document(floor: Map) -> dict[str, Any]:
+    document = {"grid": grid_of(floor.walls), "cell_size": floor.cell_size}
+    x, y, yaw = floor.origin
+    origin = {"origin": {"x": x, "y": y, "angle": math.degrees(yaw)}} if any(floor.origin) else {}
+    return document | origin

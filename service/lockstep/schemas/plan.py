@@ -27,6 +27,7 @@ class GivenPathSchema(Strict):
     )
     arrival = Whole(0, **about("Ignored.", required=False))
     served = Items(Whole(0), **about("Ignored.", required=False))
+    orders = Items(Text(), **about("Ignored.", required=False))
     dependencies = Items(Part(DependencySchema), **about("Ignored.", required=False))
 
     @post_load

@@ -15,8 +15,7 @@ ROOMS = ["....#....", ".........", "....#....", "##.###.##", ".........", ".#.#.
 
 
 def finish(site, *robots, **more):
-    between = more.pop("between", lambda request, call: None)
-    return drive(dispatch, {"layout": site, "robots": list(robots)} | more, between=between)
+    return drive(dispatch, {"layout": site, "robots": list(robots)} | more)
 
 
 def places(reply):
@@ -95,11 +94,17 @@ def test_faults_of_some_robots_do_not_still_the_others():
         vehicle("one", "0,0", "0,3"),
         vehicle("same spot", "0,0"),
         vehicle("lost", "3,0", "the moon"),
-        vehicle("flies", "0,2", released=["1,3"]),
         vehicle("sound", "3,3", "2,0"),
     )
-    assert stuck_in(reply) == dict.fromkeys(["one", "same spot", "lost", "flies"], ("invalid",))
+    assert stuck_in(reply) == dict.fromkeys(["one", "same spot", "lost"], ("invalid",))
     assert places(reply)[-1] == "2,0"
+
+
+def test_a_release_that_is_no_edge_is_kept_clear_of():
+    robots = [vehicle("flies", "0,1", released=["2,2"]), vehicle("sound", "1,0", "1,3")]
+    reply = dispatch({"layout": open_floor(4), "robots": robots})
+    assert stuck_in(reply) == {"flies": ("invalid",)}
+    assert "3,2" in reply["routes"][1]["nodes"]
 
 
 def test_a_lift_takes_one_robot_at_a_time():
@@ -187,7 +192,7 @@ def test_nothing_that_happens_between_calls_is_unsafe_or_stops_the_work(seed):
         robot = rng.choice(robots)
         request["closed_nodes"] = rng.sample(["1,4", "3,2", "3,6", "1,1"], 1) if call < 40 else []
         if call >= 40:
-            robot["halted"] = False
+            request["robots"] = [each | {"halted": False} for each in robots]
         elif call % 10 == 9:
             held = {node for each in robots for node in (each["at"], *each["released"])}
             robot |= {"at": rng.choice([*set(cells) - held, robot["at"]]), "released": []}
@@ -199,10 +204,9 @@ def test_nothing_that_happens_between_calls_is_unsafe_or_stops_the_work(seed):
             robot["memo"] = damaged(robot.get("memo", ""), rng)
         else:
             robot |= {"halted": call % 2 == 0, "stops": rng.sample(site["places"], 2)}
-        for each in robots if call == 40 else ():
-            each["halted"] = False
 
-    reply = finish(site["layout"], *robots, between=meddle)
+    request = {"layout": site["layout"], "robots": robots}
+    reply = drive(dispatch, request, between=meddle, least_calls=41)
     assert not has_work(reply)
 
 

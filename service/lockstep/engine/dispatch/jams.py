@@ -17,6 +17,7 @@ from lockstep.engine.space.state_distances import descent
 from lockstep.model.solutions import Unsolvable
 
 _GIVING_UP = 20  # calls in a row, after which a robot is called blocked with no proof
+_GIVING_UP_IN_TRAFFIC = 600  # the same, while those in its way are still moving
 _WHOLE_TICKS = 1_000_000  # for a joint search of all stops, before one of a single stop
 
 
@@ -66,9 +67,16 @@ class Jams:
         given_up = {
             number: Verdict("blocked", self._in_the_way.get(number, ()))
             for number, failures in enumerate(self.failures)
-            if failures >= _GIVING_UP and number not in self._holdings.frozen
+            if failures >= _GIVING_UP and self._has_no_end_in_sight(number)
         }
         return given_up | self._verdicts
+
+    def _has_no_end_in_sight(self, number: int) -> bool:
+        fleet = self._fleet
+        firsts = self.timetable.firsts
+        others = self._in_the_way.get(number) or range(fleet.count)
+        is_moving = (fleet.ready[n] > 0 or firsts[n] < firsts[n + 1] for n in others)
+        return self.failures[number] >= _GIVING_UP_IN_TRAFFIC or not any(is_moving)
 
     def free(self, numbers: list[int]) -> Work[None]:
         """For robots that have no route to their next stops."""
