@@ -7,7 +7,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -27,6 +27,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+vda5050: install build/vda5050
+	$(BIN)/python examples/vda5050/demo.py $(or $(SITE),examples/depot.lif.json) $(if $(FLEET),--fleet $(FLEET))
 
 bench: install
 	$(BIN)/python -m benchmarks.contest
@@ -78,3 +81,6 @@ lock: install
 .venv/.dev: .venv/.runtime requirements-dev.lock
 	$(BIN)/pip install --quiet --requirement requirements-dev.lock
 	touch $@
+
+build/vda5050:
+	npm install --silent --no-save --prefix $@ vda-5050-lib@1.4.0
