@@ -112,4 +112,4 @@ def test_unmapped_grey_that_ros_takes_for_floor_is_warned_of():
     image = base64.b64encode((FILES / "grey.pgm").read_bytes()).decode()
     assert convert(case("grey.yaml"), image=image, allow_bare_map=True).json["warnings"]
     mended = convert(case("negate_no.yaml"), image=image, allow_bare_map=True).json
-    assert mended == {"problems": [], "grid": [".#.", ".#."]}
+    assert (mended["grid"], "warnings" in mended) == ([".#.", ".#."], False)

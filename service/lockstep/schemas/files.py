@@ -21,7 +21,7 @@ class _Base64(Text):
 
 
 class _WrittenPart(fields.Nested):
-    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:
+    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:  # type: ignore[override]
         return value
 
 

@@ -41,7 +41,7 @@ def _reader_of(file: File) -> Callable[[Draft, Settings], None] | None:
             return lambda draft, limits: read_lif(read_json_tree(text, limits), draft)
         if _GEOJSON.search(text):
             return lambda draft, limits: read_nav2(read_json_tree(text, limits), draft)
-    elif _XML.match(text):
+    elif _XML.match(text) and "<model" in text:
         return lambda draft, _: read_opentcs(clean(text), draft)
     elif _RMF.search(text):
         return lambda draft, _: read_rmf(read_tree(clean(text)), draft)
