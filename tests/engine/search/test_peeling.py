@@ -3,6 +3,7 @@ import random
 import pytest
 from hypothesis import given, settings
 
+from lockstep.engine.search import peeling
 from lockstep.engine.search.peeling import peel_leaves
 from tests.reference.generate import carve
 from tests.support.maps import random_trips, rooms
@@ -32,3 +33,11 @@ def maze(seed, side=40):
 def test_peeling_leads_a_crowd_through_corridors(grid):
     case = grid, random_trips(grid, 100)
     assert replayed(case, run(peel_leaves(instance_of(*case), 0, BUDGET)))
+
+
+def test_with_room_to_park_a_maze_takes_a_fraction_of_the_steps(monkeypatch):
+    grid = maze(1, side=100)
+    case = grid, random_trips(grid, 500)
+    parked = replayed(case, run(peel_leaves(instance_of(*case), 0, BUDGET)))
+    monkeypatch.setattr(peeling, "_ROOMS", ())
+    assert 2 * parked < replayed(case, run(peel_leaves(instance_of(*case), 0, BUDGET)))

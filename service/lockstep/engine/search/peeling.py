@@ -4,6 +4,10 @@ Whoever is in the way is shifted into the nearest free cells, and a filled goal 
 all that lies beyond it. Each move then happens as early as the moves before it on its two cells
 allow. Such plans are long, but they get a crowd through corridors in which every search jams:
 nothing else finds a plan for 1,000 agents on `maze-128-128-1`.
+
+Sealing drives a plug of agents before it, through which all others must pass. So where there is
+room, all first park in some dead ends, and are brought to others; from there they go home. That
+leaves the corridors free for convoys, as in a well-formed infrastructure (Čáp et al. 2015).
 """
 
 from typing import Annotated, NamedTuple
@@ -19,6 +23,7 @@ from lockstep.engine.space.components import Instance
 from lockstep.engine.space.distances import depths_from
 from lockstep.engine.space.grid import (
     DEGREE,
+    OPPOSITE,
     Grid,
     Plan,
     can_move,
@@ -32,6 +37,8 @@ _OPEN, _KEEP_CLEAR, _SEALED = range(3)
 _NOBODY = _ANY_HOLE = -1
 _CALL_TICKS = 1_000
 _TRIES = 6
+_ROOMS = (1.9, 1.5, 1.1)  # cells of each set of bays for each agent; with more, fewer are buried
+_BAY_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)  # cells
 _MOVE = record(agent=np.int32, step=np.int32, direction=np.int32)
 
 
@@ -106,13 +113,14 @@ def _shift(floor: _Floor, length: int) -> None:
 
 
 class _Peeler:
-    def __init__(self, instance: Instance, tree: Tree, budget: Budget) -> None:
+    def __init__(self, instance: Instance, starts: I64, tree: Tree, budget: Budget) -> None:
         self._tree = tree
         self._budget = budget
         cells = len(instance.grid.exits)
         standing, free_from, came_from, queue, way = budget.zeros((5, cells), np.int32)
         standing[:] = came_from[:] = _NOBODY
-        standing[instance.starts] = np.arange(len(instance.starts))
+        standing[starts] = np.arange(len(starts))
+        self._usual_marks = budget.zeros(cells, np.uint8)
         self._floor = _Floor(
             grid=instance.grid,
             marks=budget.zeros(cells, np.uint8),
@@ -121,13 +129,32 @@ class _Peeler:
             came_from=came_from,
             queue=queue,
             way=way,
-            cells=instance.starts.copy(),
+            cells=starts.copy(),
             clocks=np.zeros(len(instance.starts), np.int32),
             log=budget.zeros(cells, _MOVE),
             logged=counter(),
         )
 
-    def bring_home(self, agent: int, goal: int) -> Work[bool]:
+    @property
+    def cells(self) -> I64:
+        """Where each agent stands."""
+        return self._floor.cells
+
+    def park(self, bays: I32) -> Work[bool]:
+        """Shift all into some cells. From now on, only those take agents that are in the way."""
+        marks = self._floor.marks
+        marks[:] = _KEEP_CLEAR
+        marks[bays] = _OPEN
+        self._usual_marks[:] = marks
+        return self._clear(self.cells[marks[self.cells] == _KEEP_CLEAR].astype(np.int32))
+
+    def bring_all_home(self, goals: I64) -> Work[bool]:
+        for agent in np.argsort(-self._tree.node_of[goals]).tolist():
+            if not (yield from self._bring_home(agent, int(goals[agent]))):
+                return False
+        return True
+
+    def _bring_home(self, agent: int, goal: int) -> Work[bool]:
         tree = self._tree
         marks = self._floor.marks
         cells = self._floor.cells
@@ -147,8 +174,8 @@ class _Peeler:
             route = np.append(route, np.int32(cells[agent]))
             if not (yield from self._back_off(agent)):
                 return False
-        marks[route] = marks[cells[agent]] = _OPEN
-        self._floor.way[: len(route) + 1] = np.append(route, cells[agent])
+        way = self._floor.way[: len(route) + 1] = np.append(route, cells[agent])
+        marks[way] = self._usual_marks[way]
         yield from self._shift(len(route) + 1)
         marks[goal] = _SEALED
         return True
@@ -201,10 +228,42 @@ def peel_leaves(instance: Instance, seed: int, budget: Budget) -> Work[Plan | No
     junctions = cells[DEGREE[instance.grid.exits[cells]] > 2]
     for root in np.random.default_rng(seed).permutation(junctions)[:_TRIES].tolist():
         tree = yield from depth_first_tree(instance.grid, instance.size, root, budget)
-        peeler = _Peeler(instance, tree, budget)
-        for agent in np.argsort(-tree.node_of[instance.goals]).tolist():
-            if not (yield from peeler.bring_home(agent, int(instance.goals[agent]))):
-                break
-        else:
+        if (plan := (yield from _by_way_of_bays(instance, tree, budget))) is not None:
+            return plan
+        peeler = _Peeler(instance, instance.starts, tree, budget)
+        if (yield from peeler.bring_all_home(instance.goals)):
             return (yield from peeler.plan())
+    return None
+
+
+def _by_way_of_bays(instance: Instance, tree: Tree, budget: Budget) -> Work[Plan | None]:
+    """The way from the last bays to the goals is that from the goals to those bays, reversed."""
+    bays = None
+    for room in _ROOMS:
+        bays = bays or _two_sets_of_bays(tree, room * len(instance.starts))
+        yield 10 * len(tree.ends)
+    if not bays:
+        return None
+    out = _Peeler(instance, instance.starts, tree, budget)
+    back = _Peeler(instance, instance.goals, tree, budget)
+    if not ((yield from out.park(bays[0])) and (yield from back.park(bays[1]))):
+        return None
+    if not (yield from out.bring_all_home(back.cells)):
+        return None
+    first, last = (yield from out.plan()), (yield from back.plan())
+    plan = budget.zeros((len(first), first.shape[1] + last.shape[1]), np.uint8)
+    return np.concatenate([first, OPPOSITE.astype(np.uint8)[last[:, ::-1]]], axis=1, out=plan)
+
+
+def _two_sets_of_bays(tree: Tree, least_cells: float) -> tuple[I32, I32] | None:
+    """The smallest subtrees that give each set so many cells. The sets take them by turns."""
+    nodes = np.arange(len(tree.ends))
+    for largest in _BAY_SIZES:
+        is_small = (nodes > 0) & (tree.ends - nodes <= largest)
+        reach = np.maximum.accumulate(np.where(is_small, tree.ends, 0))
+        is_mouth = is_small & (nodes >= np.append(0, reach[:-1]))
+        is_even = is_mouth.cumsum() % 2 == 0
+        one, other = tree.cell_of[is_small & is_even], tree.cell_of[is_small & ~is_even]
+        if min(len(one), len(other)) >= least_cells:
+            return one, other
     return None
