@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -38,8 +40,9 @@ def visit(browser):
 
     def visit(server, path="/", **options):
         def note_message(message):
-            # Chromium itself logs each refusal that the API answers with.
-            is_refusal = "status of 4" in message.text and "/v1/" in message.location["url"]
+            # Chromium itself logs each call that the API refuses, or that finds no server.
+            is_expected = re.search("status of (4|503)|ERR_", message.text)
+            is_refusal = is_expected and "/v1/" in message.location["url"]
             if message.type == "error" and not is_refusal:
                 faults.append(message.text)
 

@@ -1,5 +1,3 @@
-from playwright.sync_api import expect
-
 from tests.support.maps import cell, fleet, robot
 from tests.support.playground import (
     BLUE,
@@ -8,12 +6,12 @@ from tests.support.playground import (
     new_map,
     paste,
     problem_sent,
+    record_captions,
     says,
     solve,
     type_in,
     use,
 )
-from tests.support.server import wait_until
 
 
 def test_a_fleet_is_drawn_with_the_tools(page):
@@ -53,27 +51,16 @@ def test_a_shape_turns_as_it_plays(page):
     assert [colour_of(page, 0, 1), colour_of(page, 1, 2)] == [FLOOR, BLUE]
 
 
-def test_a_live_shift_serves_stops_and_heeds_a_new_wall(page):
-    paste(page, fleet(["....."] * 4, robot((0, 0)), robot((3, 4))))
-    page.evaluate(
-        """() => {
-            const send = fetch;
-            window.asked = [];
-            window.fetch = (path, options) => {
-                asked.push(JSON.parse(options.body).problem);
-                return send(path, options);
-            };
-        }"""
+def test_stops_are_numbered_and_can_be_reordered_and_given_a_dwell(page):
+    paste(
+        page, fleet(["....."], robot((0, 0), stops=[(0, 4, 0), (0, 2, 0), (0, 3, 0)], id="tug 17"))
     )
-    page.select_option("#speed", "4")
-    page.click("#shift")
-    says(page, "facts", "stops served a step")
-    use(page, "wall", (1, 2))
-
-    # A wall is left out only while a robot stands on it.
-    wait_until(
-        lambda: page.evaluate("asked.slice(-20).map(({ grid }) => grid[1])") == ["..#.."] * 20
-    )
-    assert not page.inner_text("#facts").startswith("0.00")
-    page.click("text=End the shift")
-    expect(page.locator("#shift")).to_have_text("Live shift")
+    record_captions(page)
+    use(page, "pan", (0, 0))
+    page.click("#stops li:nth-child(2) [name=earlier]")
+    page.click("#stops li:nth-child(3) [name=remove]")
+    page.focus("#stops li:nth-child(1) input")
+    page.keyboard.press("ArrowUp")
+    assert {"1", "2", "tug 17"} <= set(page.evaluate("written"))
+    stops = problem_sent(page)["robots"][0]["stops"]
+    assert stops == [{"cell": cell(0, 2), "dwell": 1}, {"cell": cell(0, 4), "dwell": 0}]

@@ -5,6 +5,7 @@ import json
 import zlib
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.formats.samples import GHOST, MAP, SCENARIO
@@ -65,8 +66,6 @@ def test_undo_and_redo(drawn):
 
 
 def test_slips_leave_the_drawing_as_it_is(drawn, server):
-    type_in(drawn, "agent-count", "1")
-    drawn.press("#agent-count", "Tab")
     paste(drawn, "This is not a map.", "did not work")
     solution = server.solve(problem_sent(drawn))
     says(drawn, "headline", "proven")
@@ -82,15 +81,50 @@ def test_a_drawing_is_one_undo_behind_the_examples(drawn):
     assert problem_sent(drawn)["grid"] == DRAWING
 
 
-def test_an_edit_is_one_undo_behind_a_new_count(page):
+@pytest.mark.parametrize("change", ["count", "scenario"])
+def test_edits_and_options_outlive_a_new_reading(page, change):
     drop(page, m_map=MAP, s_scen=SCENARIO)
     says(page, "summary", "2 × 4 · 2 agents")
     use(page, "wall", (1, 2))
-    type_in(page, "agent-count", "1")
-    page.press("#agent-count", "Enter")
-    says(page, "summary", "1 agent")
-    page.click("#undo")
-    assert problem_sent(page)["grid"] == ["...#", ".##."]
+    page.select_option("#objective", "sum_of_costs")
+    if change == "count":
+        type_in(page, "agent-count", "1")
+        page.press("#agent-count", "Enter")
+    else:
+        drop(page, t_scen="".join(SCENARIO.splitlines(keepends=True)[:2]))
+    says(page, "detail", "Your walls are kept")
+    problem = problem_sent(page)
+    assert (problem["grid"], problem["objective"]) == (["...#", ".##."], "sum_of_costs")
+    assert len(problem["agents"]) == 1
+
+
+def test_a_new_cell_size_says_what_it_has_replaced(page, tmp_path):
+    Image.new("L", (4, 4), 255).save(tmp_path / "floor.png")
+    page.set_input_files("#files", tmp_path / "floor.png")
+    says(page, "summary", "4 × 4")
+    page.select_option("#floor-mode", "fleet")
+    use(page, "wall", (1, 2))
+    type_in(page, "cell-size", "2")
+    page.press("#cell-size", "Enter")
+    says(page, "detail", "has replaced what you drew")
+    says(page, "summary", "2 × 2 · 0 robots")
+    page.click("#take-back")
+    assert colour_of(page, 1, 2) == WALL
+    expect(page.locator("#cell-size")).to_have_value("")
+
+
+def test_a_drawing_outlives_a_link_in_another_tab(drawn, server):
+    drawn.wait_for_timeout(700)  # until it is kept
+    packed = zlib.compress(json.dumps(EXAMPLE).encode(), wbits=-15)
+    other, later = drawn.context.new_page(), drawn.context.new_page()
+    other.goto(f"{server.url}/#map={base64.urlsafe_b64encode(packed).decode()}")
+    says(other, "summary", "5 × 5")
+    drawn.goto("about:blank")
+    other.goto("about:blank")
+    later.goto(server.url)
+    says(later, "summary", "5 × 5")
+    later.select_option("#example", "earlier 0")
+    assert problem_sent(later)["grid"] == DRAWING
 
 
 def test_each_case_keeps_its_edits(page):

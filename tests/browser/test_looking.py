@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.maps import crowd
+from tests.support.maps import crowd, endless
 from tests.support.playground import (
     BLUE,
     WALL,
@@ -13,6 +13,7 @@ from tests.support.playground import (
     paste,
     pixel,
     pixels_in,
+    record_captions,
     says,
     solve,
     spot,
@@ -71,6 +72,7 @@ def test_the_view_follows_the_agent_that_is_picked(page):
 def test_a_tap_draws(visit, server, scheme, wall):
     page = visit(server, **PHONE, color_scheme=scheme)
     paste(page, "a.A\n...\n...")
+    use(page, "wall")
     page.touchscreen.tap(*spot(page, 0, 1))
     assert pixel(page, *spot(page, 0, 1)) == wall
     solve(page, "4 steps, proven")
@@ -120,13 +122,34 @@ def test_no_controls_overlap_on_a_small_screen(visit, server, width, height):
 
 def test_agents_keep_their_letters_on_a_phone(visit, server):
     page = visit(server, viewport={"width": 390, "height": 800})
-    page.evaluate(
-        """() => {
-            window.written = [];
-            CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text);
-        }"""
-    )
+    record_captions(page)
     page.select_option("#example", index=2)
     page.select_option("#example", "Three ghosts in a maze")
     pixel(page, 0, 0)
     assert {"a", "b", "c"} <= set(page.evaluate("written"))
+
+
+@pytest.mark.parametrize(
+    ("problem", "headline"), [(FIELD, "110 steps"), (endless(time_limit_ms=60_000), "Solving")]
+)
+def test_looking_never_draws(page, problem, headline):
+    paste(page, problem)
+    use(page, "wall")
+    solve(page, headline)
+    page.mouse.click(*spot(page, 1, 1))
+    page.mouse.down()
+    page.mouse.move(*spot(page, 3, 3))
+    page.mouse.up()
+    says(page, "headline", headline)
+
+
+def test_a_click_beside_an_agent_picks_it(page):
+    paste(page, FIELD)
+    page.mouse.click(*spot(page, 31, 6))
+    expect(page.locator("#follow")).to_have_value("1")
+
+
+def test_the_first_screen_is_calm(page):
+    assert page.locator("button:visible").all_inner_texts()[:2] == ["Solve", "Live shift"]
+    for name in ("transport", "follow", "undo", "agent-count", "save-svg", "run", "cancel"):
+        expect(page.locator(f"#{name}")).to_be_hidden()

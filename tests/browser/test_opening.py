@@ -1,5 +1,22 @@
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
 from tests.formats.samples import GHOST, MAP, SCENARIO, case
-from tests.support.playground import BAD, drop, paste, pixels_in, problem_sent, says, solve, type_in
+from tests.support.playground import (
+    BAD,
+    WALL,
+    colour_of,
+    drop,
+    paste,
+    pixels_in,
+    problem_sent,
+    says,
+    solve,
+    type_in,
+    use,
+)
+from tests.support.server import wait_until
 
 OTHER_MAP = "type octile\nheight 2\nwidth 4\nmap\n.@..\n....\n"
 OTHER_SCENARIO = "version 1\n0\tother.map\t4\t2\t0\t0\t2\t0\t4\n"
@@ -45,3 +62,74 @@ def test_another_solvers_plan_is_watched_and_its_fault_marked(page):
     paste(page, case("plan_jump.txt"), "This plan breaks a rule")
     says(page, "facts", "jump")
     assert pixels_in(page, BAD) > 0
+
+
+def test_a_field_belongs_to_its_file(page):
+    drop(page, m_map=MAP, s_scen=SCENARIO)
+    says(page, "summary", "2 agents")
+    type_in(page, "agent-count", "2")
+    page.press("#agent-count", "Enter")
+    drop(page, other_map=OTHER_MAP, other_scen=OTHER_SCENARIO)
+    says(page, "summary", "1 agent")
+    expect(page.locator("#agent-count")).to_have_value("")
+
+
+def test_text_in_the_box_is_what_ctrl_enter_solves(page):
+    page.fill("#text", "a....A")
+    page.press("#text", "Control+Enter")
+    says(page, "headline", "5 steps, proven")
+
+
+@pytest.mark.parametrize("names", [("floor.yaml", "floor.png"), ("floor.png", "floor.yaml")])
+def test_a_ros_map_and_its_picture_pair_in_either_order(page, tmp_path, names):
+    picture = Image.new("L", (3, 1), 0)
+    picture.putpixel((1, 0), 255)
+    picture.save(tmp_path / "floor.png")
+    (tmp_path / "floor.yaml").write_text("image: floor.png\nresolution: 0.5\nnegate: 1\n")
+    page.set_input_files("#files", tmp_path / names[0])
+    says(page, "headline", "read")
+    page.set_input_files("#files", tmp_path / names[1])
+    wait_until(lambda: page.inner_text("#summary")[0] == "1" and colour_of(page, 0, 1) == WALL)
+    page.select_option("#floor-mode", "fleet")
+    use(page, "robot", (0, 0))
+    problem = problem_sent(page)
+    assert (problem["mode"], problem["grid"]) == ("fleet", [".#."])
+
+
+def test_another_mode_keeps_the_walls_and_says_what_it_drops(page):
+    paste(page, "a#A\n...")
+    page.select_option("#floor-mode", "fleet")
+    solve(page, "Sum of costs 4, proven")
+    page.select_option("#floor-mode", "body")
+    says(page, "detail", "The walls are kept, but not all that moved")
+    assert colour_of(page, 0, 1) == WALL
+    page.click("#take-back")
+    says(page, "summary", "1 robot")
+
+
+def test_a_plan_for_the_first_agents_plays(page):
+    drop(page, m_map=MAP, s_scen=SCENARIO)
+    says(page, "summary", "2 agents")
+    drop(page, plan_txt="Agent 0: (0,0)->(0,1)->(0,2)->(1,2)->(1,3)->\n")
+    says(page, "headline", "A valid plan of 4 steps")
+    expect(page.locator("#agent-count")).to_have_value("1")
+
+
+def test_the_goals_of_a_plan_that_collides_are_where_its_paths_end(page):
+    drop(page, m_map=MAP, plan_txt="Agent 0: (0,0)->(0,1)->\nAgent 1: (0,2)->(0,1)->\n")
+    says(page, "facts", "collision")
+    page.fill("#follow", "1")
+    says(page, "picked", "goal at row 0, col 1")
+    drop(page, plan_txt="Agent 0: (0,0)->(0,1)->\n")
+    says(page, "headline", "A valid plan of 1 step")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("DD.x\n.O.Q", "unknown character 'x'"), ("DD.0\n.O.Q", "'0'"), ("DD..\n.O..", "no target")],
+)
+def test_a_body_map_with_a_mistake_gets_its_own_error(page, text, words):
+    paste(page, text)
+    says(page, "summary", "one body")
+    solve(page, "did not work")
+    says(page, "detail", words)

@@ -44,7 +44,7 @@ def test_draw_solve_and_play_to_the_end(page):
 
 
 def test_every_example_ends_in_a_proof(page):
-    for name in page.locator("#example option:not([hidden])").all_inner_texts():
+    for name in page.locator("#example [label=Grids] option").all_inner_texts():
         page.select_option("#example", name)
         solve(page, "Unsolvable" if name == "No way to pass" else ", proven")
     says(page, "detail", "agents a and b")
@@ -167,3 +167,11 @@ def test_by_keyboard_and_with_keys_on(visit):
         page.keyboard.type("a-key")
         page.keyboard.press("Control+Enter")
         says(page, "headline", "3 steps, proven")
+
+
+def test_a_double_click_on_cancel_only_cancels(page):
+    paste(page, endless(time_limit_ms=60_000))
+    solve(page, "Solving")
+    page.dblclick("#cancel", delay=60)
+    page.wait_for_timeout(300)
+    says(page, "headline", "Cancelled")

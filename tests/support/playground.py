@@ -132,3 +132,31 @@ def problem_sent(page):
     while not (sent := page.evaluate("window.sent")):
         assert "did not work" not in page.inner_text("#headline"), page.inner_text("#detail")
     return json.loads(sent)
+
+
+def record_captions(page):
+    """From now on, `written` has each text on a canvas, and `spots` where it last stood."""
+    page.evaluate(
+        """() => {
+            Object.assign(window, { written: [], spots: {} });
+            CanvasRenderingContext2D.prototype.fillText = function (text) {
+                const { e, f } = this.getTransform();
+                written.push(text);
+                spots[text] = [e / devicePixelRatio, f / devicePixelRatio];
+            };
+        }"""
+    )
+
+
+def record_calls(page):
+    """From now on, `asked` has the body of each call, and while `isBusy` the answer is 503."""
+    page.evaluate(
+        """() => {
+            const send = fetch;
+            Object.assign(window, { asked: [], isBusy: false });
+            window.fetch = async (path, options) => {
+                if (options?.body) asked.push(JSON.parse(options.body));
+                return isBusy ? new Response("", { status: 503 }) : send(path, options);
+            };
+        }"""
+    )

@@ -91,8 +91,8 @@ class Process:
 class Server(Process):
     """`lockstep serve`. Keyword arguments are settings; the cache is off unless one names it."""
 
-    def __init__(self, workers=1, environment=None, open_files=None, **settings):
-        port = free_port()
+    def __init__(self, workers=1, environment=None, open_files=None, port=None, **settings):
+        port = port or free_port()
         named = {f"LOCKSTEP_{name.upper()}": str(value) for name, value in settings.items()}
         command = [LOCKSTEP, "serve", "--bind", f"127.0.0.1:{port}", "--workers", str(workers)]
         if open_files:

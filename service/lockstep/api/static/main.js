@@ -1,4 +1,5 @@
 // Starts the playground. `document/` holds its state, `canvas/` draws it, `controls/` change it.
+// `site/` has the robots and the picture of a site.
 
 import "./controls/showing.js";
 import "./controls/choosing.js";
@@ -6,7 +7,9 @@ import "./controls/exports.js";
 import "./controls/inspector.js";
 import "./controls/opening.js";
 import "./controls/shift.js";
+import "./controls/site.js";
 import "./controls/solving.js";
+import "./controls/stops.js";
 import "./controls/tools.js";
 import "./controls/transport.js";
 
@@ -16,7 +19,7 @@ import { keepFromNowOn, keptDocument, openLink } from "./document/keeping.js";
 import { store } from "./document/store.js";
 
 const [[example, problem]] = Object.entries(EXAMPLES);
-store.begin(keptDocument() ?? { cases: [problem], example });
+store.amend(keptDocument() ?? { cases: [problem], example });
 keepFromNowOn();
 on(window, "hashchange", openLink);
 openLink().catch(sayError);

@@ -9,6 +9,7 @@ import { drawMovers, posesOf } from "./movers.js";
 import { Player } from "./player.js";
 import { View } from "./view.js";
 
+const FINGERTIP = 16; // pixels
 const SMALLEST_FRAME = 14; // pixels, so that a mark shows on a large map too
 
 class Board extends Watched {
@@ -88,6 +89,18 @@ class Board extends Watched {
     return posesOf(this.scene, this.player).find(covers)?.mover;
   }
 
+  /** The one on the cell under a pointer, or else the nearest within a fingertip. */
+  moverNear(pointer) {
+    const { row, col } = this.view.placeAt(pointer);
+    const away = ({ place }) => Math.hypot(place.row + 0.5 - row, place.col + 0.5 - col);
+    const reach = 0.5 + FINGERTIP / this.view.scale;
+    const near = posesOf(this.scene, this.player).filter((pose) => away(pose) < reach);
+    return (
+      this.moverAt(this.view.cellAt(pointer)) ??
+      near.sort((one, other) => away(one) - away(other))[0]?.mover
+    );
+  }
+
   #follow() {
     const place = this.paths && this.pickedPlace;
     if (place) this.view.centreOn({ row: place.row + 0.5, col: place.col + 0.5 });
@@ -104,6 +117,7 @@ class Board extends Watched {
   }
 
   #draw() {
+    if (!this.view.width) return; // a site is on show
     const { scene, colours, marks, cursor } = this;
     const brush = new Brush(this.canvas, this.view, colours);
     const frame = (cells, colour, pixels) =>

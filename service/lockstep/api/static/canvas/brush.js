@@ -77,6 +77,17 @@ export class Brush {
     this.pen.restore();
   }
 
+  /** Text of one size at any zoom, about a point. */
+  caption(text, { row, col }, fillStyle) {
+    const { pen, scale } = this;
+    pen.save();
+    pen.translate(col, row);
+    pen.scale(1 / scale, 1 / scale);
+    Object.assign(pen, { fillStyle, font: "600 11px system-ui, sans-serif" });
+    pen.fillText(text, 0, 0.5);
+    pen.restore();
+  }
+
   write(text, place, fillStyle) {
     const size = Math.round(100 * this.atLeast(0.38, 9) * (text.length > 2 ? 0.7 : 1));
     this.about(place, 0, (pen) => {

@@ -15,7 +15,6 @@ const ARROW_KEYS = {
   ArrowRight: { row: 0, col: 1 },
 };
 
-const { canvas, view } = board;
 const distance = (one, other) =>
   Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
 const middleOf = (one, other) => ({
@@ -24,27 +23,34 @@ const middleOf = (one, other) => ({
 });
 
 /**
- * `beginStroke(cell)` uses the tool there, and may give a function that takes further cells.
+ * `beginStroke(cell, pointer)` uses the tool there, and may give a function that takes further cells.
  * While `isLooking()`, a drag moves the view instead.
  */
 export function attachGestures({ beginStroke, isLooking, onCursor }) {
-  const begin = (cell) => isOnMap(board.scene, cell) && beginStroke(cell);
+  const begin = (cell, pointer) => isOnMap(board.scene, cell) && beginStroke(cell, pointer);
   const point = (cell) => {
     board.point(cell && isOnMap(board.scene, cell) ? cell : null);
     onCursor(board.cursor);
   };
-  attachPointers(begin, isLooking, point);
-  attachKeys(begin, point);
-  canvas.addEventListener("wheel", zoomByWheel, { passive: false });
+  attachPointers(board.view, begin, isLooking, (event) => point(event && board.view.cellAt(event)));
+  attachKeys(board, begin, point);
 }
 
-function attachPointers(begin, isLooking, point) {
+/** For a canvas on which a drag always moves the view. */
+export function attachLooking(view, onTap, onPoint) {
+  const tap = (_, pointer) => void onTap(pointer);
+  attachPointers(view, tap, () => true, onPoint);
+}
+
+function attachPointers(view, begin, isLooking, point) {
+  const { canvas } = view;
   const pointers = new Map();
   let press = null;
 
   /** A finger's stroke waits until it moves or lifts, since a second may join it in a pinch. */
   function start() {
-    if (!press.hasBegun) Object.assign(press, { hasBegun: true, extend: begin(press.cell) });
+    if (!press.hasBegun)
+      Object.assign(press, { hasBegun: true, extend: begin(press.cell, press.event) });
   }
 
   function drag(event, before) {
@@ -78,14 +84,14 @@ function attachPointers(begin, isLooking, point) {
     pointers.set(event.pointerId, event);
     press = pointers.size === 1 ? { event, cell: view.cellAt(event) } : null;
     if (press && event.pointerType !== "touch" && !isLooking()) start();
-    point(press?.cell);
+    point(press?.event);
   });
   canvas.addEventListener("pointermove", (event) => {
     const before = pointers.get(event.pointerId);
     if (before) pointers.set(event.pointerId, event);
     if (before && pointers.size > 1) return pinch(event, before);
     if (before && press) drag(event, before);
-    point(view.cellAt(event));
+    point(event);
   });
   for (const ending of ["pointerup", "pointercancel"]) {
     canvas.addEventListener(ending, (event) => {
@@ -95,9 +101,10 @@ function attachPointers(begin, isLooking, point) {
     });
   }
   canvas.addEventListener("pointerleave", () => point(null));
+  canvas.addEventListener("wheel", (event) => zoomByWheel(view, event), { passive: false });
 }
 
-function attachKeys(begin, point) {
+function attachKeys({ canvas, view }, begin, point) {
   let resting = { row: 0, col: 0 }; // where the cursor was when the map lost the focus
   const here = () => board.cursor ?? (isOnMap(board.scene, resting) ? resting : { row: 0, col: 0 });
 
@@ -119,7 +126,7 @@ function attachKeys(begin, point) {
   });
 }
 
-function zoomByWheel(event) {
+function zoomByWheel(view, event) {
   if (view.zoom === 1 && event.deltaY > 0 && !event.ctrlKey) return; // the page scrolls instead
   event.preventDefault();
   const pixels = event.deltaY * (event.deltaMode ? WHEEL_LINE : 1);
@@ -128,6 +135,7 @@ function zoomByWheel(event) {
 
 /** For a key pressed anywhere but in a field. */
 export function zoomByKey({ key }) {
+  const { view } = board;
   const factor = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP, 0: 0 }[key];
   const about = board.cursor ? plus(board.cursor, { row: 0.5, col: 0.5 }) : view.centre;
   if (factor !== undefined) view.zoomBy(factor, about);

@@ -7,7 +7,12 @@ const MOST_TRAILS = 30;
 const LONGEST_TRAIL = 5000;
 const LABELLED_CELL = 13; // pixels
 const LONGEST_REACH = 46; // cells, from the pivot of the largest shape
+const LONGEST_INSIDE = 3; // characters; a longer id is written under its mover
+const LONGEST_LABEL = 24;
+const MOST_NUMBERED = 99;
 const ROBOT_SIDE = 0.84;
+
+const MIDDLE = { row: 0.5, col: 0.5 };
 
 const outlines = new WeakMap();
 const pictures = new WeakMap();
@@ -30,7 +35,7 @@ export function drawMovers(brush, scene, player, picked) {
     const isPicked = mover === picked;
     if (isPicked || (!isCrowd && player.steps <= LONGEST_TRAIL))
       drawRoute(brush, mover, index, player.tracks.get(mover.id), isPicked ? 0 : movers.length);
-    drawErrands(brush, mover, index, isPicked ? 1 : isCrowd || picked ? 0.35 : 0.9);
+    drawWork(brush, mover, index, isPicked ? 1 : isCrowd || picked ? 0.35 : 0.9);
   });
   if (mode === "body") return drawCells(brush, scene, scene.body, 0, player.shiftOf("body"));
   const seen = poses.filter(({ mover, place }) =>
@@ -38,6 +43,10 @@ export function drawMovers(brush, scene, player, picked) {
   );
   for (const pose of seen) (mode === "fleet" ? drawRobot : drawAgent)(brush, pose);
   if (brush.scale >= LABELLED_CELL) drawLabels(brush, scene, seen);
+  for (const { place } of seen.filter(({ mover }) => scene.stuck?.includes(mover.id)))
+    brush.stroke(brush.colours.bad, 4 / brush.scale, () =>
+      brush.circle(place, brush.atLeast(0.6, 9)),
+    );
   const followed = poses.find(({ mover }) => mover === picked);
   if (followed) drawPick(brush, followed);
 }
@@ -55,12 +64,18 @@ function drawRoute(brush, { start }, index, track, company) {
   brush.stroke(brush.colours.mover(index), width, trace, company ? 0.45 : 0.9);
 }
 
-function drawErrands(brush, { goal, stops = [] }, index, alpha) {
+function drawWork(brush, { goal, stops = [] }, index, alpha) {
   const colour = brush.colours.mover(index);
   if (goal && brush.sees(goal))
     brush.stroke(colour, brush.atLeast(0.06, 1), () => brush.square(goal, 0.8), alpha);
-  if (stops.length)
-    brush.fill(colour, () => stops.forEach(({ cell }) => brush.square(cell, 0.3)), alpha);
+  const isNumbered = alpha > 0.5 && brush.scale >= LABELLED_CELL;
+  // The first is drawn last, so that it shows where a robot comes twice.
+  for (const [number, { cell }] of [...stops.slice(0, MOST_NUMBERED).entries()].reverse()) {
+    if (isNumbered) {
+      brush.fill(colour, () => brush.circle(cell, brush.atLeast(0.24, 7)), alpha);
+      brush.caption(String(number + 1), plus(cell, MIDDLE), brush.colours.inkOn(index));
+    } else brush.fill(colour, () => brush.square(cell, brush.atLeast(0.3, 3)), alpha);
+  }
 }
 
 /** A body may have a million cells, so it is kept as a picture with a pixel for each. */
@@ -112,7 +127,6 @@ function drawRobot(brush, { mover, index, place, quarters }) {
   });
 }
 
-const labelOf = ({ id }, index) => ([...id].length > 3 ? String(index) : id);
 const keyOf = ({ row, col }) => `${Math.round(row)},${Math.round(col)}`;
 
 function drawLabels(brush, { movers, mode }, poses) {
@@ -120,10 +134,21 @@ function drawLabels(brush, { movers, mode }, poses) {
   const covered = new Set(poses.map(({ place }) => keyOf(place)));
   movers.forEach((mover, index) => {
     if (mode === "ghost" && mover.goal && brush.sees(mover.goal) && !covered.has(keyOf(mover.goal)))
-      brush.write(labelOf(mover, index).toUpperCase(), mover.goal, colours.mover(index));
+      label(
+        brush,
+        mover.id.length === 1 ? mover.id.toUpperCase() : mover.id,
+        mover.goal,
+        colours.mover(index),
+      );
   });
-  for (const { mover, index, place } of poses)
-    brush.write(labelOf(mover, index), place, colours.inkOn(index));
+  for (const { mover, index, place } of poses) label(brush, mover.id, place, colours.inkOn(index));
+}
+
+function label(brush, id, place, colour) {
+  if ([...id].length <= LONGEST_INSIDE) return brush.write(id, place, colour);
+  const text = id.length > LONGEST_LABEL ? `${id.slice(0, LONGEST_LABEL)}…` : id;
+  const under = { row: place.row + 0.92 + 7 / brush.scale, col: place.col + 0.5 };
+  return brush.caption(text, under, brush.colours.ink);
 }
 
 function drawPick(brush, { mover, place }) {

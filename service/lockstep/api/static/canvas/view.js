@@ -29,7 +29,8 @@ export class View extends Watched {
   }
 
   #scaleToFit(rows, cols) {
-    return Math.min((this.width - MARGIN) / cols, (this.height - MARGIN) / rows, LARGEST_CELL);
+    const [width, height] = [this.width, this.height].map((pixels) => Math.max(pixels - MARGIN, 1));
+    return Math.min(width / cols, height / rows, LARGEST_CELL);
   }
 
   /** Pixels per cell. */

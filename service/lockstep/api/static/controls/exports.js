@@ -67,6 +67,6 @@ for (const [id, action] of Object.entries(EXPORTS))
   );
 
 board.watch(() => {
-  $("save-json").disabled = !shown.answer;
-  $("save-svg").disabled = !shown.answer?.paths;
+  $("save-json").hidden = !shown.answer;
+  $("save-svg").hidden = !shown.answer?.paths;
 });

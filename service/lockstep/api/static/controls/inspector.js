@@ -31,7 +31,6 @@ function showRobot({ heading, drive, goal, goal_zone: zone }, { zones }) {
 function showPicked() {
   const { picked, scene } = board;
   const isEditable = picked && !shown.absorb && scene.mode === "fleet";
-  $("inspector").hidden = scene.mode === "body";
   $("robot").hidden = !isEditable;
   if (picked || document.activeElement !== $("follow")) $("follow").value = picked?.id ?? "";
   const isUnknown = !picked && $("follow").value;

@@ -3,12 +3,32 @@
 import { $, bringIntoView, counted } from "./page.js";
 
 const HEADLINES = { 401: "An API key is needed", 503: "The service is busy" };
+const MOST_TROUBLES = 6;
 const RAISE_THE_LIMIT = " A longer time limit, under Options, gives it more of a chance.";
 
 export function say(tone, headline, detail = "", facts = "") {
   $("result").dataset.tone = tone;
+  $("take-back").hidden = true;
+  listTroubles([]);
   for (const [id, text] of Object.entries({ headline, detail, facts }))
     if ($(id).textContent !== text) $(id).textContent = text;
+}
+
+/** For a change that has cost the user something, which a button brings back. */
+export function sayReplaced(detail) {
+  say("warn", "Ready", detail);
+  $("take-back").hidden = false;
+}
+
+/** Under what was last said: the robots that are stuck, and then other lines. */
+export function listTroubles(stuck, others = []) {
+  const lines = [...stuck.slice(0, MOST_TROUBLES).map(({ detail }) => detail), ...others];
+  const itemOf = (textContent, index) =>
+    Object.assign(document.createElement("li"), {
+      textContent,
+      className: index < stuck.length ? "bad" : "",
+    });
+  $("troubles").replaceChildren(...lines.map(itemOf));
 }
 
 export function sayError({ message, report }) {

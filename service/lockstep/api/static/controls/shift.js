@@ -1,57 +1,61 @@
 // The live shift: asks `/v1/advance` for each step while the one before it plays.
 
 import { board } from "../canvas/board.js";
-import { EXAMPLES, SHIFT_EXAMPLE } from "../document/examples.js";
-import { nextProblem, withoutGoals } from "../document/orders.js";
+import { Shift } from "../document/orders.js";
 import { sceneOf } from "../document/scene.js";
 import { store } from "../document/store.js";
 import { settled } from "./opening.js";
 import { $, bringIntoView, counted } from "./page.js";
-import { on, say } from "./result.js";
+import { listTroubles, on, say } from "./result.js";
 import { showAfresh, shown, showPlan } from "./showing.js";
-import { beginWork } from "./work.js";
+import { look } from "./tools.js";
+import { beginWork, patiently } from "./work.js";
 
 const STEP_LIMIT_MS = 100;
-const RETRY_MS = 500;
+const QUIET_CROSSINGS = 2; // of the floor, in which a stop is to be expected
 
 const floor = () => sceneOf(store.problem);
-const castOf = ({ mode, rows, cols, movers }) => JSON.stringify([mode, rows, cols, movers]);
+const castOf = ({ mode, rows, cols, movers }) =>
+  JSON.stringify([mode, rows, cols, movers.map(({ id, start }) => [id, start])]);
 
-async function nextStep(post, fleet) {
+async function nextStep(job, shift) {
   const { grid } = floor();
-  const problem = nextProblem(floor(), fleet);
+  const request = shift.request(floor());
   const options = { following: store.problem.following, time_limit_ms: STEP_LIMIT_MS };
-  try {
-    const reply = await post("/v1/advance", { problem: { ...problem, ...options }, steps: 1 });
-    return { grid, robots: problem.robots, reply: await reply.json() };
-  } catch (error) {
-    if (error.report?.status !== 503) throw error;
-    await new Promise((done) => setTimeout(done, RETRY_MS));
-    return nextStep(post, fleet);
-  }
+  const problem = { ...request.problem, ...options };
+  return { grid, problem, reply: await patiently(job, "/v1/advance", { ...request, problem }) };
 }
 
-async function run({ signal, post }) {
-  let fleet = { robots: withoutGoals(floor()), closures: floor().closures, stuck: [] };
-  let [steps, served, playing] = [0, 0, null];
+function sayHowItGoes({ steps, served, finished, lastServed, stuck, robots }) {
+  const rate = `${(served / steps).toFixed(2)} stops served a step`;
+  const facts = `${rate}: ${counted(finished, "order")} in ${counted(steps, "step")}`;
+  const isQuiet = steps - lastServed > QUIET_CROSSINGS * (floor().rows + floor().cols);
+  if (isQuiet || stuck.length === robots.length) {
+    const since = `No stop has been served for ${counted(steps - lastServed, "step")}.`;
+    say("warn", "The shift serves nothing", since, facts);
+  } else {
+    const advice = "Orders go to the tinted stations. Draw a wall, and the robots go round it.";
+    say("good", "Live shift", advice, facts);
+  }
+  listTroubles(stuck);
+}
+
+async function run(job, shift) {
+  let playing = null;
   for (;;) {
-    const [{ grid, robots, reply }] = await Promise.all([nextStep(post, fleet), playing]);
-    signal.throwIfAborted();
+    const [{ grid, problem, reply }] = await Promise.all([nextStep(job, shift), playing]);
+    job.signal.throwIfAborted();
     if (grid.some((line, row) => line !== floor().grid[row])) continue; // planned for other walls
-    fleet = reply;
-    steps += 1;
-    served += reply.paths.reduce((sum, path) => sum + path.served.length, 0);
-    const rate = `${(served / steps).toFixed(2)} stops served a step`;
-    say(
-      "good",
-      "Live shift",
-      "Draw a wall, and the robots go round it.",
-      `${rate}: ${counted(served, "stop")} in ${counted(steps, "step")}`,
-    );
-    board.show(
-      { ...floor(), mode: "fleet", movers: robots, closures: reply.closures },
-      reply.paths,
-    );
+    shift.hear(reply);
+    sayHowItGoes(shift);
+    const running = {
+      mode: "fleet",
+      movers: problem.robots,
+      closures: reply.closures,
+      zones: shift.stationsOn(floor()),
+      stuck: shift.stuck.map(({ id }) => id),
+    };
+    board.show({ ...floor(), ...running }, reply.paths);
     playing = board.player.play();
   }
 }
@@ -62,13 +66,8 @@ function showRunning(isRunning) {
 
 async function startShift() {
   await settled();
-  if (
-    floor().mode === "body" ||
-    !floor().movers.length ||
-    floor().movers.some(({ start }) => !start)
-  )
-    store.open([EXAMPLES[SHIFT_EXAMPLE]], { example: SHIFT_EXAMPLE });
   showAfresh();
+  const shift = new Shift(floor());
   const [job, cast] = [beginWork(), castOf(floor())];
   shown.absorb = (scene) => {
     if (castOf(scene) === cast) board.showGrid(scene.grid);
@@ -81,8 +80,9 @@ async function startShift() {
   };
   job.signal.addEventListener("abort", end);
   showRunning(true);
+  look();
   bringIntoView("result", "board");
-  await run(job).catch((error) => {
+  await run(job, shift).catch((error) => {
     if (!job.signal.aborted) showAfresh();
     throw error;
   });

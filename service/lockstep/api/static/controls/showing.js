@@ -29,18 +29,20 @@ export function showAfresh() {
   clearMeter();
   showPlan(null);
   $("notice").textContent = "";
-  say("", "Ready", "Press Solve, or draw on the map first.");
+  say("", "Ready", "Press Solve, or choose a tool and draw.");
 }
 
 /** For a map that is not an edit of the one before. */
 export function presentMap() {
   board.reset();
-  bringIntoView("result", "board");
+  bringIntoView("result", store.document.site ? "site" : "board");
 }
 
 store.watch(() => {
-  if (problem === store.problem) return;
-  problem = store.problem;
+  const wanted = store.document.site ? null : store.problem;
+  if (problem === wanted) return;
+  problem = wanted;
+  if (!problem) return clearMeter();
   const scene = sceneOf(problem);
   const who = scene.mode === "body" ? "one body" : counted(scene.movers.length, nounOf(scene));
   $("summary").textContent = `${scene.rows} × ${scene.cols} · ${who}`;

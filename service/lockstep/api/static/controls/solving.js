@@ -6,10 +6,12 @@ import { cellsInProof, cellsInReport, endsOf, lackOf } from "../document/faults.
 import { unfinishedAgent } from "../document/scene.js";
 import { store } from "../document/store.js";
 import { showAnswer, showProgress } from "./meter.js";
-import { settled } from "./opening.js";
+import { settledWithText } from "./opening.js";
 import { bringIntoView } from "./page.js";
 import { on, saySolution } from "./result.js";
 import { playPlan, showAfresh, showPlan } from "./showing.js";
+import { runSite } from "./site.js";
+import { look } from "./tools.js";
 import { work } from "./work.js";
 
 async function stream(post) {
@@ -27,13 +29,15 @@ function mark(cells) {
 }
 
 async function solve() {
-  await settled();
+  await settledWithText();
+  if (store.document.site) return runSite();
   showAfresh();
   const { scene } = board;
   if (lackOf(scene)) {
     mark(endsOf(unfinishedAgent(scene) ?? {}));
     throw new Error(lackOf(scene));
   }
+  look();
   const solution = await work("Solving", stream).catch((error) => {
     if (error.report) mark(cellsInReport(scene, error.report));
     throw error;

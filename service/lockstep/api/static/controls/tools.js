@@ -25,8 +25,16 @@ const robot = () => scene().movers.find(({ id }) => id === board.picked?.id);
 const toolName = () => $("tools").querySelector(":checked").value;
 const chooseTool = (name) => ($("tools").querySelector(`[value=${name}]`).checked = true);
 
+/** While there is something to watch, a click or a drag must not draw over it unasked. */
+export const look = () => takeUp("pan");
+
+export function takeUp(tool) {
+  chooseTool(tool);
+  showTools();
+}
+
 export function edit(changes, gesture) {
-  store.revise(withScene(store.problem, changes), { example: "" }, gesture);
+  store.revise(withScene(store.problem, changes), { example: "", isEdited: true }, gesture);
 }
 
 function placeRobot(cell, kind, gesture) {
@@ -60,7 +68,6 @@ const paintShape = painting(
 const TOOLS = {
   wall: {
     hint: "Drag to draw walls, or to remove them.",
-    picks: () => shown.answer?.paths,
     use: painting(
       (cell) => isWall(scene(), cell),
       (cells, isOn) => edits.paintFloor(scene(), cells, isOn ? "#" : "."),
@@ -103,7 +110,7 @@ const TOOLS = {
     ),
   },
   zone: {
-    hint: "Drag to paint a zone for robots to end in.",
+    hint: "Drag to paint a zone: for robots to end in, and a shift's stations.",
     use: painting(
       (cell) => holds(scene().zones.find(({ id }) => id === zoneName())?.cells ?? [], cell),
       (cells, isOn) => edits.paintZone(scene(), zoneName(), cells, isOn),
@@ -113,28 +120,28 @@ const TOOLS = {
     hint: "Drag to clear cells.",
     use: painting(
       () => false,
-      (cells) => edits.erase(scene(), cells),
+      (cells) => (shown.absorb ? edits.eraseFloor : edits.erase)(scene(), cells),
     ),
   },
   pan: {
-    hint: "Drag to move the view. Pick a mover to follow it.",
-    picks: () => true,
-    use: () => board.pick(null),
+    hint: "Click a mover to follow it. To draw, choose a tool.",
+    use: (cell, _, pointer) => board.pick(pointer ? board.moverNear(pointer) : board.moverAt(cell)),
   },
 };
 
-function beginStroke(cell) {
+function beginStroke(cell, pointer) {
   const { use, picks, needsRobot } = TOOLS[toolName()];
   const [mover, lacksRobot] = [board.moverAt(cell), needsRobot && !robot()];
   if (mover && (lacksRobot || picks?.())) return board.pick(mover);
-  return lacksRobot ? null : use(cell, Symbol("stroke"));
+  return lacksRobot ? null : use(cell, Symbol("stroke"), pointer);
 }
 
 function showTools() {
   const { mode } = scene();
+  const isInShift = Boolean(shown.absorb); // then the robots are not where the document has them
   for (const label of $("tools").querySelectorAll("[data-mode]"))
-    label.hidden = label.dataset.mode !== mode;
-  if ($("tools").querySelector("[hidden] > :checked")) chooseTool("wall");
+    label.hidden = label.dataset.mode !== mode || (isInShift && !("floor" in label.dataset));
+  if ($("tools").querySelector("[hidden] > :checked")) chooseTool("pan");
   const tool = toolName();
   for (const field of document.querySelectorAll("[data-tool]"))
     field.hidden = field.dataset.tool !== tool;
@@ -142,6 +149,11 @@ function showTools() {
   const next = agent && `Now pick the ${agent.start ? "goal" : "start"} of ${agent.id}.`;
   $("hint").textContent =
     next || (TOOLS[tool].needsRobot && !robot() ? PICK_FIRST : TOOLS[tool].hint);
+  // What drawing will bring on show is there before the first stroke, so that the map keeps still.
+  const isAtWork = tool !== "pan";
+  const hasMoverToFollow = isAtWork || board.picked || shown.answer || isInShift;
+  $("history").hidden = !(isAtWork || store.canUndo || store.canRedo);
+  $("inspector").hidden = mode === "body" || !hasMoverToFollow;
   showTouchAction();
 }
 
@@ -151,14 +163,8 @@ function showTouchAction() {
   board.canvas.classList.toggle("whole", board.view.zoom === 1);
 }
 
-let answer = null;
-board.watch(() => {
-  // A finger that comes to look at a new plan must not draw over it.
-  const isNewPlan = shown.answer !== answer && shown.answer?.paths;
-  answer = shown.answer;
-  if (isNewPlan && matchMedia("(any-pointer: coarse)").matches) chooseTool("pan");
-  showTools();
-});
+board.watch(showTools);
+store.watch(showTools);
 board.view.watch(showTouchAction);
 
 setOptions(

@@ -10,7 +10,7 @@ const { player } = board;
 player.watch(() => {
   const hasPlan = Boolean(shown.answer?.paths);
   const [step, steps] = hasPlan ? [Math.floor(player.time), player.steps] : [0, 0];
-  $("transport").disabled = !hasPlan;
+  $("transport").hidden = !hasPlan;
   Object.assign($("scrub"), { max: steps, value: step });
   const texts = {
     position: `${step} / ${steps}`,

@@ -5,6 +5,8 @@ import { $ } from "./page.js";
 import { on, say } from "./result.js";
 
 const TICK_MS = 200;
+const RETRY_MS = 500;
+const PASSING = [502, 503, 504];
 
 let current = null;
 
@@ -19,6 +21,24 @@ export function beginWork() {
   stopWork();
   const { signal } = (current = new AbortController());
   return { signal, post: (path, body) => post(path, body, apiKey(), signal) };
+}
+
+export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
+/** The JSON of a reply. While the service is busy or away, it says so and asks again. */
+export async function patiently({ signal, post }, path, body) {
+  for (;;) {
+    try {
+      return await (await post(path, body)).json();
+    } catch (error) {
+      signal.throwIfAborted();
+      const status = error.report?.status;
+      if (status && !PASSING.includes(status)) throw error;
+      const trouble = status === 503 ? "The service is busy" : "The service cannot be reached";
+      say("warn", trouble, "The robots wait, and will go on when it answers.");
+      await pause(RETRY_MS);
+    }
+  }
 }
 
 /** Runs a job, and until it ends shows a running clock and a way to cancel. */

@@ -58,3 +58,8 @@ export function cellsAfter(from, to) {
     return { row: along("row"), col: along("col") };
   });
 }
+
+export function endOfPath(start, moves) {
+  const stepOf = ([row, col] = [0, 0]) => ({ row, col });
+  return [...moves].reduce((cell, move) => plus(cell, stepOf(STEPS[move])), start);
+}

@@ -89,6 +89,11 @@ function withoutEmptyZones(movers, zones) {
   };
 }
 
+/** Only what lies on the floor, for while the movers are not where the document has them. */
+export function eraseFloor(scene, cells) {
+  return { ...erase({ ...scene, movers: [] }, cells), body: scene.body, movers: scene.movers };
+}
+
 /** An agent goes with either of its ends. A robot outlives its stops and its goal. */
 export function erase(scene, cells) {
   const isHit = (place) => Boolean(place) && holds(cells, place);

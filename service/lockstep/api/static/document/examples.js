@@ -121,7 +121,8 @@ const SLIDING_BLOCKS = {
   following: false,
 };
 
-export const SHIFT_EXAMPLE = "A mixed warehouse";
+/** Each is the path of a layout. */
+export const SITES = { "A depot, in metres": "/static/site/depot.json" };
 
 export const EXAMPLES = {
   "Three ghosts in a maze": {
@@ -152,7 +153,7 @@ export const EXAMPLES = {
       "..O.......O..Q.",
     ],
   },
-  [SHIFT_EXAMPLE]: MIXED_WAREHOUSE,
+  "A mixed warehouse": MIXED_WAREHOUSE,
   "A sofa round a corner": SOFA,
   "Puzzle: sliding blocks": SLIDING_BLOCKS,
   "Puzzle: two sidings": { mode: "ghost", grid: ["####.#####", "abcd..DCBA", "####.#####"] },

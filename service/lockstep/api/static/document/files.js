@@ -1,4 +1,5 @@
-// Sorts what a user opens into maps, scenarios, plans and pictures. The service reads them.
+// Sorts what a user opens into maps, scenarios, plans, pictures and ROS maps.
+// The service reads them.
 
 const HEAD = 999; // characters, which are enough to know a scenario by
 const PICTURE = /\.(png|pgm|bmp)$/i;
@@ -6,6 +7,9 @@ const SCENARIO = /^\s*(version\s|\d+\s+\S*[^\d\s].*(\s+[\d.,]+){7})/i;
 const AGENT_LIST = /^\s*\d+[,;]*\s*\n\s*\d+([ \t,;]+\d+){3}/;
 const PLAN =
   /^agent\s*\d+\s*:\s*\(|^[ \t]*\d+[ \t]*:[ \t]*\(|^solution=|\bschedule['"]?\s*:|"(actualPaths|paths|status)"\s*:/im;
+
+const LAYOUT = /"(layouts?|features|nodes)"\s*:|^levels:|^\s*<(\?xml|model\b)/m;
+const ROS_MAP = /^\s*image\s*:/m;
 
 async function textOf(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
@@ -36,6 +40,7 @@ export async function sorted(file) {
 }
 
 export function sortedText(content) {
+  if (LAYOUT.test(content)) return { kind: "map", content };
   const problems = problemsInJson(content) ?? problemsInRows(content);
   return { kind: problems ? "map" : kindOf(content), content, problems };
 }
@@ -43,6 +48,7 @@ export function sortedText(content) {
 function kindOf(text) {
   const head = text.slice(0, HEAD);
   if (PLAN.test(text)) return "plan";
+  if (ROS_MAP.test(text) && !/\bdimensions\b/.test(text)) return "ros";
   const hasOnlyAgents =
     /\bagents['"]?\s*:/.test(text) && !/\b(map|grid|dimensions)['"]?\s*:/.test(text);
   return SCENARIO.test(head) || AGENT_LIST.test(head) || hasOnlyAgents ? "scenario" : "map";
@@ -62,14 +68,17 @@ function problemsInJson(text) {
 
 /** Bare rows of a grid. Prose has dots and spaces too, but its letters do not pair up. */
 function problemsInRows(text) {
-  if (!/[#@.]/.test(text) || /[\d:]/.test(text)) return null;
   const grid = text.replace(/^[\r\n]+|[\r\n]+$/g, "").split(/\r\n?|\n/);
+  if (!/[#@.]/.test(text) || text.includes(":") || /^[\d\s,;]+$/.test(grid[0])) return null;
   const others = text.replace(/[#@.\s]/g, "");
-  if (/^[odq]*$/i.test(others) && /d/i.test(others) && /q/i.test(others))
-    return [{ mode: "body", grid }];
   const letters = (pattern) => (others.match(pattern) ?? []).sort().join("").toLowerCase();
   const pairsUp =
     others.length === 2 * letters(/[a-z]/g).length && letters(/[a-z]/g) === letters(/[A-Z]/g);
+  const isWholeBody = /^[odq]*$/i.test(others) && /d/i.test(others) && /q/i.test(others);
+  // One with a mistake in it is still a body map, and should get that mode's error.
+  const isMostlyBody = !pairsUp && 2 * letters(/[odq]/gi).length > others.length;
+  if (isWholeBody || isMostlyBody) return [{ mode: "body", grid }];
+  if (/\d/.test(text)) return null;
   const isMostlyFloor = grid.length > 1 && 2 * others.length <= text.replace(/\s/g, "").length;
   return pairsUp || isMostlyFloor ? [{ mode: "ghost", grid }] : null;
 }

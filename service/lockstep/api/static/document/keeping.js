@@ -1,5 +1,6 @@
 // Keeps the document over a reload, and keeps the address true to it.
 
+import { putAside } from "./earlier.js";
 import { linkTo, problemInLink } from "./links.js";
 import { sceneOf } from "./scene.js";
 import { store } from "./store.js";
@@ -11,10 +12,12 @@ const SHELVES = ["sessionStorage", "localStorage"];
 
 let linked = null; // the request that the address holds, as JSON
 let timer = 0;
+let lastKept = null; // the text, as this tab last read or wrote it
 
 export function keptDocument() {
   try {
-    const kept = JSON.parse(SHELVES.map((name) => window[name].getItem(KEY)).find(Boolean));
+    lastKept = SHELVES.map((name) => window[name].getItem(KEY)).find(Boolean);
+    const kept = JSON.parse(lastKept);
     return sceneOf(kept.cases[kept.index]) && kept;
   } catch {
     return null; // nothing is kept, or the browser forbids storage
@@ -31,9 +34,23 @@ function keepOn(name, text) {
   }
 }
 
+/** A drawing that this document does not descend from is about to be overwritten. */
+function rescueKept() {
+  try {
+    const text = localStorage.getItem(KEY);
+    const kept = JSON.parse(text);
+    const isDrawing = !kept.example && !kept.site && (kept.isEdited ?? true);
+    if (isDrawing && (text !== lastKept || kept.id !== store.document.id)) putAside(kept);
+  } catch {
+    // Nothing is kept, or the browser forbids storage.
+  }
+}
+
 function keep() {
+  rescueKept();
   const keepAs = (changes) => {
     const text = JSON.stringify({ ...store.document, ...changes });
+    lastKept = text;
     return SHELVES.map((name) => keepOn(name, text))[0];
   };
   return keepAs({}) || keepAs({ source: null });
@@ -43,7 +60,7 @@ export function keepFromNowOn() {
   store.watch(() => {
     clearTimeout(timer);
     timer = setTimeout(keep, QUIET_MS);
-    if (location.hash && linked !== JSON.stringify(store.request))
+    if (location.hash && (store.document.site || linked !== JSON.stringify(store.request)))
       history.replaceState(null, "", location.pathname + location.search);
   });
   addEventListener("pagehide", keep);
@@ -68,5 +85,6 @@ export async function openLink() {
   if (!problem) return;
   sceneOf(problem);
   linked = JSON.stringify(problem);
-  if (linked !== JSON.stringify(store.request)) store.open([problem], { limit: null });
+  const isOnShow = !store.document.site && linked === JSON.stringify(store.request);
+  if (!isOnShow) store.open([problem], { limit: null });
 }

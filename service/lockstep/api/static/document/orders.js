@@ -1,47 +1,133 @@
-// The fleet of a live shift: the scene's movers, kept busy with random orders.
+// The work of a live shift: random orders, from anywhere on the floor to a station.
 
-import { cellsOf } from "./cells.js";
+import { anyOf, shuffled } from "../chance.js";
+import { cellsOf, plus, STEPS } from "./cells.js";
 import { paintFloor } from "./edits.js";
 import { isFloor, isWall } from "./scene.js";
 
-const STOPS_AHEAD = 2; // the stop after the next lets a robot plan its way out
-const MOST_THROWS = 200;
+const MOST_CELLS = 50_000; // of a larger floor, only a part is worked
+const SEEDS = 5; // cells from which the largest room is looked for
+const CELLS_PER_ROBOT = 25;
+const MOST_ROBOTS = 40; // that are placed on a floor which has none
+const ROBOTS_PER_STATION = 4;
+const IDLE_STEPS = 8; // after which a robot that takes no order is sent somewhere
+const STUCK_STEPS = 3; // after which it is not just one stop that is out of reach
+const SIDES = Object.values(STEPS).map(([row, col]) => ({ row, col }));
 
-export const withoutGoals = ({ movers }) =>
-  movers.map(({ id, start, shape, heading, drive, stops = [] }) => ({
-    id,
-    start,
-    shape,
-    heading,
-    drive,
-    stops,
-  }));
-
-function randomStop(scene, robot) {
-  const below = (count) => Math.floor(Math.random() * count);
-  for (let thrown = 0; thrown < MOST_THROWS; thrown += 1) {
-    const cell = { row: below(scene.rows), col: below(scene.cols) };
-    if (cellsOf(robot, cell).every((each) => isFloor(scene, each))) return { cell };
+function roomAround(scene, seed) {
+  const cells = [seed];
+  const seen = new Set([seed.row * scene.cols + seed.col]);
+  for (const cell of cells) {
+    for (const near of SIDES.map((side) => plus(cell, side))) {
+      const key = near.row * scene.cols + near.col;
+      if (cells.length < MOST_CELLS && isFloor(scene, near) && !seen.has(key)) {
+        seen.add(key);
+        cells.push(near);
+      }
+    }
   }
-  return { cell: robot.start };
+  return cells;
 }
 
-/** The next call's problem. An order that a wall or a stuck robot has spoiled gives way to another. */
-export function nextProblem(scene, { robots, closures, stuck }) {
-  const stuckIds = new Set(stuck.map(({ id }) => id));
-  const ordered = robots.map((robot) => {
-    const left = stuckIds.has(robot.id) ? [] : (robot.stops ?? []);
-    const stops = left.filter(({ cell }) => isFloor(scene, cell));
-    while (robot.drive !== "fixed" && stops.length < STOPS_AHEAD)
-      stops.push(randomStop(scene, robot));
-    return { ...robot, stops };
-  });
-  // A wall that is drawn on a robot rises once the robot has left.
-  const buried = robots.flatMap((robot) => cellsOf(robot)).filter((cell) => isWall(scene, cell));
-  return {
-    mode: "fleet",
-    grid: paintFloor(scene, buried, ".").grid,
-    robots: ordered,
-    closures: closures.filter(({ cell }) => isFloor(scene, cell)),
-  };
+/** The floor that hangs together round some robots, or else round some cells. */
+function largestRoom(scene, robots) {
+  const rows = scene.grid.flatMap((line, row) => (/[^#@]/.test(line) ? row : []));
+  const anywhere = (row) => ({ row, col: anyOf([...scene.grid[row].matchAll(/[^#@]/g)]).index });
+  const starts = robots.map(({ start }) => start).filter((cell) => isFloor(scene, cell));
+  const seeds = starts.length ? shuffled(starts) : shuffled(rows).slice(0, SEEDS).map(anywhere);
+  const rooms = seeds.slice(0, SEEDS).map((seed) => roomAround(scene, seed));
+  return rooms.reduce((best, room) => (room.length > best.length ? room : best), []);
+}
+
+export class Shift {
+  steps = 0;
+  served = 0;
+  finished = 0;
+  lastServed = 0; // the step
+  #orders = [];
+  #dealt = 0;
+  #idle = new Map(); // steps in a row, by id
+  #stuck = new Map(); // by id: the service's reason, and for how many steps
+  #grid = null;
+  #room = [];
+
+  /** The floor's own movers work it, or if it has none, some new ones. */
+  constructor(scene) {
+    const movers = scene.mode === "body" ? [] : scene.movers.filter(({ start }) => start);
+    const room = shuffled(largestRoom(scene, movers));
+    if (room.length < 2) throw new Error("a shift needs some floor to drive on");
+    const count = Math.min(Math.ceil(room.length / CELLS_PER_ROBOT), MOST_ROBOTS);
+    const placed = room.slice(0, count).map((start, index) => ({ id: String(index + 1), start }));
+    this.robots = (movers.length ? movers : placed).map(
+      ({ id, start, shape, heading, drive, stops = [] }) => ({
+        id,
+        start,
+        shape,
+        heading,
+        drive,
+        stops,
+      }),
+    );
+    this.closures = scene.closures;
+    const cells = room.slice(-Math.ceil(this.robots.length / ROBOTS_PER_STATION));
+    this.ownStations = [{ id: "station", cells }];
+  }
+
+  stationsOn = (scene) => (scene.zones.length ? scene.zones : this.ownStations);
+
+  /** Those that have been stuck for a while, each with its `detail`. */
+  get stuck() {
+    return [...this.#stuck.values()].filter(({ steps }) => steps >= STUCK_STEPS);
+  }
+
+  /** The next call. Work that a wall has spoiled gives way to other work. */
+  request(scene) {
+    if (scene.grid !== this.#grid) this.#room = largestRoom(scene, this.robots);
+    this.#grid = scene.grid;
+    const isSound = ({ stops }) => stops.every(({ cell }) => isFloor(scene, cell));
+    const stations = this.stationsOn(scene).flatMap(({ cells }) => cells);
+    this.#orders = this.#orders.filter(isSound);
+    for (let count = this.#orders.length; count < this.robots.length; count += 1) {
+      const cells = [anyOf(this.#room), anyOf(stations)];
+      this.#dealt += 1;
+      const order = { id: String(this.#dealt), stops: cells.map((cell) => ({ cell, dwell: 1 })) };
+      if (cells.every(Boolean) && isSound(order)) this.#orders.push(order);
+    }
+    const robots = this.robots.map((robot) => ({ ...robot, stops: this.#stopsOf(robot, scene) }));
+    // A wall that is drawn on a robot rises once the robot has left.
+    const buried = robots.flatMap((robot) => cellsOf(robot)).filter((cell) => isWall(scene, cell));
+    const problem = {
+      mode: "fleet",
+      grid: paintFloor(scene, buried, ".").grid,
+      robots,
+      closures: this.closures.filter(({ cell }) => isFloor(scene, cell)),
+    };
+    return { problem, orders: this.#orders, steps: 1, on_fault: "isolate" };
+  }
+
+  /** A trapped robot takes no order. Only a stop of its own makes the service say that it is stuck. */
+  #stopsOf(robot, scene) {
+    const stops = (robot.stops ?? []).filter(({ cell }) => isFloor(scene, cell));
+    const isCutOff = this.#stuck.get(robot.id)?.reason === "unreachable";
+    const isIdle = !stops.length && this.#idle.get(robot.id) >= IDLE_STEPS;
+    if (robot.drive === "fixed" || !(isCutOff || isIdle) || !this.#room.length) return stops;
+    const fits = (cell) => cellsOf(robot, cell).every((each) => isFloor(scene, each));
+    const cells = Array.from({ length: 20 }, () => anyOf(this.#room));
+    return [{ cell: cells.find(fits) ?? cells[0] }];
+  }
+
+  hear({ paths, robots, closures, orders, stuck, stuck_orders: hopeless = [] }) {
+    this.steps += 1;
+    paths.forEach(({ id, moves, served }, index) => {
+      this.served += served.length;
+      if (served.length) this.lastServed = this.steps;
+      const isFree = !robots[index].stops?.length;
+      if (served.length && isFree && this.robots[index].stops?.[0]?.order) this.finished += 1;
+      this.#idle.set(id, isFree && moves === "W" ? (this.#idle.get(id) ?? 0) + 1 : 0);
+    });
+    const counted = (each) => ({ ...each, steps: (this.#stuck.get(each.id)?.steps ?? 0) + 1 });
+    this.#stuck = new Map(stuck.map((each) => [each.id, counted(each)]));
+    this.#orders = (orders ?? []).filter((order) => !hopeless.some(({ id }) => id === order.id));
+    Object.assign(this, { robots, closures });
+  }
 }

@@ -3,7 +3,10 @@
 //   cases    problems as the API takes them, of which `index` is on show
 //   example  the name of the example, until it is edited
 //   source   the files that the problem was read from, if they can be read another way
-//   reading  how to read files: `agent_count` and `cell_size`
+//   reading  how those were read: `agent_count`, `cell_size`, or one `fleet` of the `fleets`
+//   site     a `layout` with a number of `robots` and their `radius`, which is on show instead
+//   id       the same for all that descend from one opened map
+//   isEdited, isBare, isOfPlan   whether it was drawn on; came with no agents; has a plan's
 //   limit    the time limit that the user typed, which outlives any one problem
 
 import { Watched } from "../watched.js";
@@ -33,10 +36,6 @@ class Store extends Watched {
     return this.#future.length > 0;
   }
 
-  begin(changes) {
-    this.#become({ ...this.document, ...changes });
-  }
-
   /** Changes in a row that name one `gesture`, such as a stroke, are undone together. */
   change(changes, gesture = null) {
     if (!gesture || gesture !== this.#gesture)
@@ -46,7 +45,14 @@ class Store extends Watched {
   }
 
   open(cases, changes = {}, gesture = null) {
-    this.change({ cases, index: 0, example: "", source: null, ...changes }, gesture);
+    const unread = { source: null, reading: {}, isEdited: false, isBare: false, isOfPlan: false };
+    const fresh = { cases, index: 0, example: "", site: null, id: Math.random(), ...unread };
+    this.change({ ...fresh, ...changes }, gesture);
+  }
+
+  /** As a part of the last change, which is undone with it. */
+  amend(changes) {
+    this.#become({ ...this.document, ...changes });
   }
 
   revise(problem, changes = {}, gesture = null) {
