@@ -8,7 +8,7 @@ from benchmarks import peers
 from benchmarks.data import describe, problem_of, rows_of
 from benchmarks.report import print_row
 
-COSTS = {"objective": "sum_of_costs"}
+COSTS = {"objective": "sum_of_costs", "cores": 1}
 TIMES = [10 ** (power / 8) for power in range(-8, 9)]
 
 
@@ -52,7 +52,7 @@ def report_costs(folder, programs):
             )
         for ratios, options in (
             (quick, COSTS | {"time_limit_ms": 1_000}),
-            (makespans, {"objective": "makespan"}),
+            (makespans, {"objective": "makespan", "cores": 1}),
         ):
             ratios.append(
                 ((lockstep.solve(problem, **options).sum_of_costs or math.inf) - least) / rival
@@ -83,10 +83,10 @@ def report_costs(folder, programs):
     }
 
 
-def report_least_costs(folder):
+def report_least_costs(folder, cores):
     rows, proven = rows_of(folder / "least_costs.tsv"), 0
     for row in rows:
-        solution = lockstep.solve(problem_of(folder, row), **COSTS)
+        solution = lockstep.solve(problem_of(folder, row), **COSTS | {"cores": cores})
         assert (
             row["optimum"] == "-"
             or solution.lower_bound <= int(row["optimum"]) <= solution.sum_of_costs
@@ -101,8 +101,43 @@ def report_least_costs(folder):
             )
     theirs = sum(row["optimum"] != "-" for row in rows)
     print_row(
-        f"Least sums of costs, of {len(rows)}",
+        f"Least sums of costs, of {len(rows)}; {cores} cores",
         f"{proven} optimal; CBSH2-RTC {theirs}",
         str(theirs),
         proven >= theirs,
     )
+
+
+def _distance_sums(folder):
+    return {row["map"]: int(row["distance_sum"]) for row in rows_of(folder / "costs.tsv")}
+
+
+def report_bounds(folder):
+    least = _distance_sums(folder)
+    for cores, target in ((1, 0.3), (2, 0.45)):
+        shares, delays = [], []
+        for row in rows_of(folder / "bounds.tsv"):
+            solution = lockstep.solve(problem_of(folder, row), **COSTS | {"cores": cores})
+            delay = solution.sum_of_costs - least[row["map"]]
+            shares.append((solution.lower_bound - least[row["map"]]) / delay)
+            delays.append(delay / int(row["released_delay"]))
+        share, delay = statistics.median(shares), statistics.median(delays)
+        figures = f"median {share:.0%}, with {delay:.2f} of the delay of 0.2.0"
+        print_row(
+            f"Share of the delay proven; {cores} cores", figures, f"{target:.0%}", share >= target
+        )
+
+
+def report_two_cores(folder):
+    rows = [row for row in rows_of(folder / "costs.tsv") if {row["lns2"], row["lacam3"]} != {"-"}]
+    for limit_ms, target in ((1_000, 0.45), (10_000, 0.24)):
+        ratios = []
+        for row in rows:
+            options = COSTS | {"cores": 2, "time_limit_ms": limit_ms}
+            cost = lockstep.solve(problem_of(folder, row), **options).sum_of_costs or math.inf
+            rival = min(int(row[name]) for name in ("lns2", "lacam3") if row[name] != "-")
+            least = int(row["distance_sum"])
+            ratios.append((cost - least) / (rival - least))
+        median = statistics.median(ratios)
+        work = f"Delay ÷ the better peer's; 2 cores, {limit_ms:,} ms"
+        print_row(work, f"median {median:.3f}", str(target), median <= target)

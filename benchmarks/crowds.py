@@ -20,7 +20,7 @@ from lockstep.model.solutions import Solution
 from lockstep.settings import Settings
 from lockstep.solving.solver import Solver
 
-SOLVER = Solver(Settings())
+SOLVER = Solver(Settings(cores=1))
 
 
 class Result(NamedTuple):
@@ -113,8 +113,12 @@ def main():
     extremes.report_cramped()
     extremes.report_huge_floor()
     if (folder / "least_costs.tsv").exists():
-        costs.report_least_costs(folder)
+        for cores in (1, 2):
+            costs.report_least_costs(folder, cores)
+    if (folder / "bounds.tsv").exists():
+        costs.report_bounds(folder)
     if (folder / "costs.tsv").exists():
+        costs.report_two_cores(folder)
         curves = costs.report_costs(folder, vars(arguments))
         if arguments.delay_plot:
             arguments.delay_plot.write_text(delay_against_time(costs.TIMES, curves))

@@ -10,9 +10,12 @@ from pathlib import Path
 from benchmarks.data import rows_of
 from benchmarks.report import print_machine, print_row
 from tests.reference import workday
+from tests.reference.layout import Layout, check
 from tests.support.calls import dispatch
 from tests.support.server import Server
 from tests.support.small_sites import can_finish, drive, has_work, small_site
+
+_LONGEST_SILENCE = 8  # polls
 
 
 def read_site(folder, name):
@@ -115,22 +118,30 @@ def report_long(folder, hours=8):
 
 
 def _stops_by_hour(site, hours):
+    """To save time, a call is made only every few seconds while no robot has got on."""
     served = [0] * hours
-    calls = count()
-    firsts = {}
+    polls = count()
+    last = {"poll": -_LONGEST_SILENCE, "robots": site["robots"]}
+
+    def work_of(robot):
+        return [stop.get("node") or stop["zone"] for stop in robot.get("stops", [])[:1]]
 
     def call(body):
-        hour = min(int(next(calls) * workday.POLL / 3600), hours - 1)
-        for robot in body["robots"]:
-            # A robot's stops are dealt so that none is the same as the one before.
-            first = [stop.get("node") or stop["zone"] for stop in robot["stops"][:1]]
-            served[hour] += firsts.get(robot["id"]) not in (None, [], first)
+        poll = next(polls)
+        pairs = list(zip(last["robots"], body["robots"], strict=True))
+        # A robot is never dealt the same stop twice in a row.
+        done = sum(work_of(before) not in ([], work_of(now)) for before, now in pairs)
+        served[min(int(poll * workday.POLL / 3600), hours - 1)] += done
+        has_got_on = done or any(before["at"] != now["at"] for before, now in pairs)
+        if not has_got_on and poll < last["poll"] + _LONGEST_SILENCE:
+            return body
         reply = dispatch(body | {"time_limit_ms": 10})
-        for robot in reply["robots"]:
-            firsts[robot["id"]] = [stop.get("node") or stop["zone"] for stop in robot["stops"][:1]]
+        last.update(poll=poll, robots=reply["robots"])
+        check(rules, body, reply)
         return reply
 
-    workday.workday(call, site, 1, 60 * hours, 1)
+    rules = Layout(site["layout"], max(robot["radius"] for robot in site["robots"]))
+    workday.workday(call, site, 1, 60 * hours, 1, checked=False)
     return served
 
 

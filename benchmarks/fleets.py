@@ -24,7 +24,9 @@ def solve(document, **options):
     """The solution, and the milliseconds to its first plan."""
     heard, request = [], load(ProblemSchema(), document, Settings())
     solution = lockstep.solve(
-        request.problem, **{"objective": request.minimised} | options, on_progress=heard.append
+        request.problem,
+        **{"objective": request.minimised, "cores": 1} | options,
+        on_progress=heard.append,
     )
     return solution, next((each.elapsed_ms for each in heard if each.cost), solution.stats.solve_ms)
 

@@ -82,7 +82,7 @@ def bench_rates(server, rng):
             assert statuses[200] < NEW_PER_ROUND, "some maps came twice"
     bare, hits, new = map(statistics.median, rates.values())
     print_row("Bare Flask", f"{bare:,.0f} a second")
-    for work, rate, share in (("Cache hits", hits, 0.5), ("Contest maps never seen", new, 0.25)):
+    for work, rate, share in (("Cache hits", hits, 0.6), ("Contest maps never seen", new, 0.25)):
         print_row(
             work,
             f"{rate:,.0f} a second: {rate / bare:.2f} of bare",

@@ -3,6 +3,7 @@
 import pathlib
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -138,17 +139,20 @@ def solve(
     seed: int = 0,
     include_dependencies: bool = False,
     on_progress: Callable[[Progress], object] | None = None,
+    cores: int | None = None,
 ) -> Solution:
     """The least cost, or the best that the limits allow: see the solution's status.
 
     `on_progress` hears of each better bound or plan, at most ten times a second. If it raises, the
-    solve ends with that error.
+    solve ends with that error. A long solve uses up to `cores`; by default, the machine's.
     """
     request = Request(
         problem, algorithm, time_limit_ms, False, objective, max_gap, seed, include_dependencies
     )
     _refuse_faults(problem)
-    return _solver().solve(request, on_progress=on_progress)
+    if not (cores is None or (isinstance(cores, Integral) and cores >= 1)):
+        raise InvalidField("cores must be a whole number from 1", "/cores")
+    return _solver(cores).solve(request, on_progress=on_progress)
 
 
 def advance(
@@ -237,7 +241,7 @@ def _opened(file: str | PathLike[str]) -> File:
     return File(path.read_bytes(), str(path))
 
 
-def _solver() -> "Solver":
+def _solver(cores: int | None = None) -> "Solver":
     from lockstep.solving.solver import Solver
 
-    return Solver(Settings.for_own_work())
+    return Solver(Settings.for_own_work(cores))

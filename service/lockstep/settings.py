@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -18,7 +18,7 @@ DEFAULT_TIME_LIMIT_MS = 10_000
 _DAY_MS = 86_400_000
 
 
-def _count(default: int, most: int) -> Any:
+def _count(default: int | None, most: int) -> Any:
     def read(text: str) -> int:
         if not (text.isascii() and text.isdigit() and len(text) < 20 and 1 <= int(text) <= most):
             raise ValueError(f"must be a whole number from 1 to {most}, not {quoted(text)}")
@@ -69,6 +69,7 @@ class Settings:
     max_batch: int = _count(1_000, most=1_000_000)
     max_time_ms: int = _count(60_000, most=_DAY_MS)
     solve_memory_mb: int = _count(1_024, most=1 << 15)  # and search states in 31
+    cores: int | None = _count(None, most=1 << 10)
     api_keys: tuple[str, ...] = _setting((), _keys, secret=True)
     cors_origins: tuple[str, ...] = _setting((), _origins)
 
@@ -86,9 +87,10 @@ class Settings:
         return cls(**values)
 
     @classmethod
-    def for_own_work(cls) -> Self:
+    def for_own_work(cls, cores: int | None = None) -> Self:
         """For the command and the library: the default cap on time is there to guard a server."""
-        return cls.from_environment({f"{PREFIX}MAX_TIME_MS": str(_DAY_MS), **os.environ})
+        settings = cls.from_environment({f"{PREFIX}MAX_TIME_MS": str(_DAY_MS), **os.environ})
+        return replace(settings, cores=cores) if cores else settings
 
     def time_limit(self, asked_ms: int | None) -> int:
         """The milliseconds that a solve gets."""

@@ -2,9 +2,11 @@
 
 import pytest
 
+from lockstep.solving import solver
 from tests.support.counted_time import count_time
 
 
 @pytest.fixture(autouse=True)
 def _counted_time(monkeypatch):
     count_time(monkeypatch)
+    monkeypatch.setattr(solver, "usable_cores", lambda: 1)

@@ -7,6 +7,7 @@ cache hits and easy problems never get that far, so they do not queue behind the
 """
 
 import math
+import mmap
 import socket
 import threading
 import time
@@ -32,6 +33,7 @@ _WAIT_SECONDS = 1.0
 _EXPRESS_WAIT_SECONDS = 2.0
 _SHORTEST_WAIT_SECONDS = 0.05
 _POLL_SECONDS = 0.005
+_QUIET_SECONDS = 0.1  # with no other request, after which a solve may use the idle cores
 _MAX_WAITING = 24  # of a worker's threads; the rest stay free for quick requests
 
 
@@ -46,11 +48,22 @@ def shutting_down() -> ServiceUnavailable:
 class Admission:
     def __init__(self, slots: int) -> None:
         self.slots = Slots(slots)
+        self.lent = Slots(slots)
+        """As many are held as there are slots that long solves use as spare cores."""
+        self._demand = memoryview(mmap.mmap(-1, 8)).cast("d")
         self.large_bodies = Slots(slots + 1)  # one more, so that a large cache hit can pass
         self.express_lane = threading.Lock()
         self.express_line: set[Ticket] = set()
         self.waiting_room = threading.Semaphore(_MAX_WAITING)
         self.stop_at = math.inf
+
+    def note_demand(self) -> None:
+        """Tell all workers that a request has come, or is waiting."""
+        self._demand[0] = time.monotonic()
+
+    @property
+    def is_quiet(self) -> bool:
+        return time.monotonic() > self._demand[0] + _QUIET_SECONDS
 
     def drain(self) -> None:
         """Let the solves under way run a little longer, and then return their best."""
@@ -73,10 +86,13 @@ class Ticket(Watcher):
         self.on_admission: Callable[[], None] = lambda: None
         self._client = client
         self._held: dict[Slots, int] = {}
+        self._borrowed: list[tuple[int, int | None]] = []
+        """Each a slot, and its mark in `lent`."""
         self._is_in_express_lane = False
         self._began = self._next_look = 0.0
         self._deadline = math.inf
         self._is_waiting = False
+        admission.note_demand()
 
     def begin(self, deadline: float) -> None:
         self._deadline = deadline
@@ -92,6 +108,19 @@ class Ticket(Watcher):
     def growing(self, held_bytes: int) -> None:
         if held_bytes > FREE_BYTES:
             self._make_room(is_short=held_bytes <= EXPRESS_BYTES)
+
+    def spare_cores(self, wanted: int) -> int:
+        admission = self.admission
+        if not (admission.slots in self._held and admission.is_quiet):
+            wanted = 0
+        while len(self._borrowed) > wanted:
+            slot, mark = self._borrowed.pop()
+            admission.slots.give_back(slot)
+            if mark is not None:
+                admission.lent.give_back(mark)
+        if len(self._borrowed) < wanted and (free := admission.slots.take()) is not None:
+            self._borrowed.append((free, admission.lent.take()))
+        return len(self._borrowed)
 
     def answered(self, mode: str, status: str, cached: bool) -> None:
         self.answers.append((mode, status, cached))
@@ -119,6 +148,7 @@ class Ticket(Watcher):
         return bool(self._held) or self._is_in_express_lane
 
     def close(self) -> None:
+        self.spare_cores(0)
         self._leave_express_lane()
         while self._held:
             slots, slot = self._held.popitem()
@@ -183,6 +213,7 @@ class Ticket(Watcher):
         give_up = now + max(_SHORTEST_WAIT_SECONDS, min(seconds, self._deadline - now))
         with self.waiting():
             while not has_come():
+                self.admission.note_demand()
                 if clock() > give_up:
                     raise busy(refusal)
                 time.sleep(_POLL_SECONDS)

@@ -46,6 +46,6 @@ def create_app(settings: Settings | None = None, slots: int = 1) -> Flask:
     register_error_handlers(app)
     guard(app, settings)
     admission = app.extensions["admission"] = Admission(slots)
-    metrics = app.extensions["metrics"] = Metrics(admission.slots)
+    metrics = app.extensions["metrics"] = Metrics(admission)
     app.wsgi_app = Reception(app, admission, metrics)  # type: ignore[method-assign]
     return app

@@ -8,9 +8,8 @@ from prometheus_client import Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 
-from lockstep.api.admission import Ticket
+from lockstep.api.admission import Admission, Ticket
 from lockstep.api.counters import Counters, Name
-from lockstep.api.slots import Slots
 
 PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
@@ -25,8 +24,10 @@ _COUNTS = {
 
 
 class Metrics(Collector):
-    def __init__(self, slots: Slots) -> None:
-        self._slots, self._counters = slots, Counters()
+    def __init__(self, admission: Admission) -> None:
+        self._slots = admission.slots
+        self._lent = admission.lent
+        self._counters = Counters()
         self._counters.add([(("cache_hits",), 0)])
 
     def count(self, route: str, status: int, seconds: float, ticket: Ticket) -> None:
@@ -45,7 +46,8 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("lockstep_slots", "Slots for long work.", self._slots.count)
-        yield GaugeMetricFamily("lockstep_busy_slots", "Slots that are in use.", self._slots.busy())
+        busy = max(self._slots.busy() - self._lent.busy(), 0)
+        yield GaugeMetricFamily("lockstep_busy_slots", "Slots that requests cannot have.", busy)
         totals = self._counters.totals()
         counts = {
             name: CounterMetricFamily(f"lockstep_{name}", description, labels=labels)

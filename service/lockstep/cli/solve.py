@@ -40,6 +40,7 @@ from lockstep.settings import Settings
     help="Stop at a cost of (1 + G) × the bound.",
 )
 @options.seed
+@click.option("--cores", type=click.IntRange(1), metavar="N", help="Default: all that are usable.")
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row of figures for each run.")
 @click.option(
@@ -58,6 +59,7 @@ def solve(
     as_csv: bool,
     style: str | None,
     svg: BinaryIO | None,
+    cores: int | None,
     **asked: Any,
 ) -> None:
     """Find the best plan for each problem in FILE.
@@ -76,7 +78,7 @@ def solve(
     style, *others = {style, "json" * as_json, "csv" * as_csv} - {None, ""} or {"text"}
     if others:
         raise click.UsageError("--json, --csv and --format do not go together")
-    settings = Settings.for_own_work()
+    settings = Settings.for_own_work(cores)
     settings.time_limit(asked["time_limit_ms"])
     given = {name: value for name, value in asked.items() if value is not None}
     readings = read_each(file, scenario, agents, cell_size, settings)

@@ -1,23 +1,19 @@
 """How many workers fit, going by the container's limits and not the host's."""
 
 import math
-import os
 import resource
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from lockstep.api.admission import EXPRESS_BYTES
 from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
+from lockstep.machine import usable_cores, usable_memory
 from lockstep.settings import MEGABYTE, Settings
 
 THREADS = 80
 CONNECTIONS = 4096
 _OTHER_FILES = 128  # the cache's, the pages' and gunicorn's own
 _WORKER_MB = 160
-_KEPT_MB = (
-    BETWEEN_CALLS.capacity // MEGABYTE * 9 // 8
-)  # the distances that `advance` keeps, and their index
+_KEPT_MB = BETWEEN_CALLS.capacity // MEGABYTE * 9 // 8  # distances between calls, and their index
 _THREAD_MB = 8  # a small body, parsed, and the memory that a solve gets without a slot
 _PARSED_PER_BYTE = 20  # the densest JSON, as Python objects
 
@@ -44,35 +40,8 @@ def allow_connections() -> int:
 
 def default_workers(settings: Settings, root: Path = Path("/")) -> int:
     """One per usable core, or as many as keep the ceiling within the memory limit; at least one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers, memory = cores or 1, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    for group in _control_groups(root):
-        match _numbers(group, "cpu.max") or _numbers(
-            group, "cpu.cfs_quota_us", "cpu.cfs_period_us"
-        ):
-            case [quota, period] if quota > 0:
-                workers = min(workers, math.ceil(quota / period))
-        memory = min(
-            [memory, *_numbers(group, "memory.max"), *_numbers(group, "memory.limit_in_bytes")]
-        )
+    workers = usable_cores(root)
+    memory = usable_memory(root)
     while workers > 1 and memory_ceiling_mb(settings, workers) * MEGABYTE > memory:
         workers -= 1
     return workers
-
-
-def _control_groups(root: Path) -> Iterator[Path]:
-    """The folders of this process's control groups, of version 1 or 2, and those above them."""
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, name = line.split(":", 2)
-            group = Path(name.lstrip("/"))
-            for each in (group, *group.parents):
-                yield root / "sys/fs/cgroup" / controllers / each
-
-
-def _numbers(group: Path, *names: str) -> list[int]:
-    """The numbers in the files; none if a file is missing or says `max`."""
-    try:
-        return [int(word) for name in names for word in (group / name).read_text().split()]
-    except (OSError, ValueError):
-        return []

@@ -25,6 +25,9 @@ class _Flight(Watcher):
     def growing(self, held_bytes: int) -> None:
         self._leader.growing(held_bytes)
 
+    def spare_cores(self, wanted: int) -> int:
+        return self._leader.spare_cores(wanted)
+
     def tick(self, deadline: float) -> None:
         try:
             self._leader.tick(deadline)

@@ -12,6 +12,7 @@ from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.progress import OnProgress
 from lockstep.engine.runtime.scheduler import finished
 from lockstep.errors import EngineFault, NotProven
+from lockstep.machine import usable_cores
 from lockstep.model.problems import BodyProblem, FleetProblem, GhostProblem, Problem
 from lockstep.model.requests import Request
 from lockstep.model.solutions import Outcome, Solution
@@ -29,6 +30,7 @@ class Solver:
     def __init__(self, settings: Settings, cache: Cache | None = None) -> None:
         self.settings = settings
         self._cache = cache
+        self._cores = settings.cores or usable_cores()
         self._flights = SingleFlight()
 
     def solve(
@@ -53,7 +55,7 @@ class Solver:
         memory = max(self.settings.solve_memory_mb * MEGABYTE - held_bytes, MEGABYTE)
 
         def search(leader: Watcher) -> Outcome:
-            budget = Budget(limit_ms / 1000, memory, leader, on_progress)
+            budget = Budget(limit_ms / 1000, memory, leader, on_progress, self._cores)
             leader.begin(budget.deadline)
             found = _search(request, budget)
             if self._cache and found.proven:

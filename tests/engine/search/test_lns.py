@@ -25,7 +25,13 @@ CROWD = rooms(32), random_trips(rooms(32), 100)
 
 
 def annealing_of(instance):
-    return Annealing(instance, run(tiles_of(instance, BUDGET)), distances_of(instance), 0, BUDGET)
+    return Annealing(
+        instance,
+        run(tiles_of(instance, distances_of(instance), BUDGET)),
+        distances_of(instance),
+        0,
+        BUDGET,
+    )
 
 
 def by_replanning(instance, best):

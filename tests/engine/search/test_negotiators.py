@@ -28,7 +28,14 @@ def negotiator(kind, instance):
     order, conflicts = list(range(len(instance.agents))), new_conflict_log()
     if kind is PrioritizedPlanner:
         return kind(Router(instance, distances_of(instance), BUDGET), order, conflicts)
-    return kind(instance, run(tiles_of(instance, BUDGET)), order, conflicts, 0, BUDGET)
+    return kind(
+        instance,
+        run(tiles_of(instance, distances_of(instance), BUDGET)),
+        order,
+        conflicts,
+        0,
+        BUDGET,
+    )
 
 
 def negotiated(negotiation, claims):

@@ -38,7 +38,7 @@ def last_pass(
     )
     if is_small:
         with suppress(OutOfMemory):
-            tiles = tiles or (yield from tiles_of(instance, budget))
+            tiles = tiles or (yield from tiles_of(instance, distances, budget))
             annealing = Annealing(instance, tiles, distances, seed, budget)
             return (yield from _in_table(annealing, sum(distances), ticks, best))
     if _BOOKING_TICKS * sum(distances) < ticks:

@@ -11,7 +11,8 @@ from lockstep.engine.ghost.last_pass import last_pass
 from lockstep.engine.ghost.negotiation import Negotiation
 from lockstep.engine.runtime.budget import Budget, OutOfMemory, Work
 from lockstep.engine.runtime.kernels.vectors import WIDTH
-from lockstep.engine.runtime.scheduler import at_most, favoured, in_turns, metered, until
+from lockstep.engine.runtime.scheduler import at_most, favoured, metered, until
+from lockstep.engine.runtime.side_by_side import side_by_side
 from lockstep.engine.search.bounds.lone_distances import lone_distances
 from lockstep.engine.search.conflict_log import new_conflict_log
 from lockstep.engine.search.incumbent import Incumbent
@@ -35,6 +36,7 @@ _MOST_PATIENCE = 5_000_000  # ticks of dead ends: about what negotiation needs t
 _TICKS_PER_MOVE = 100  # what routing costs when all goes well
 _LACAM_TICKS_PER_MOVE = 120  # enough for a plan of twelve times the bound; past that it is jammed
 _LEAST_LACAM_TICKS = 30_000_000
+_MOST_EXTRAS = 3  # negotiations with other seeds, on spare cores
 _JOINT_AGENTS = 8  # a joint search of more ends only on a cramped floor
 _CRAMPED_CELLS = 40  # up to here it is the likeliest to end, so it gets more turns
 _CRAMPED_TURNS = 4
@@ -78,7 +80,11 @@ def find_plans(
     if has_few_states(instance):
         turns = _CRAMPED_TURNS if instance.size <= _CRAMPED_CELLS else 1
         searches.append(favoured(_search_jointly(instance, "auto", best, budget, 0.8), turns))
-    yield from until(lambda: best.settled, in_turns(searches))
+    extras = [
+        Negotiation(instance, distances, best, budget.portion(0.3)).run({}, seed + number)
+        for number in range(1, min(budget.helpers.most, _MOST_EXTRAS) + 1)
+    ]
+    yield from until(lambda: best.settled, side_by_side(searches, budget, extras))
     return negotiation.tiles
 
 

@@ -46,7 +46,7 @@ class Negotiation:
     def _by_price(self, routes: Mapping[int, Route], seed: int) -> Work[None]:
         instance = self._instance
         budget = self._budget
-        tiles = self.tiles = yield from tiles_of(instance, budget)
+        tiles = self.tiles = yield from tiles_of(instance, self._distances, budget)
         ceiling = longest_horizon(instance, tiles, budget)
         optimizer = ConflictOptimizer(instance, tiles, self._order, self._conflicts, seed, budget)
         yield from self._horizons.descend(optimizer, routes, ceiling)

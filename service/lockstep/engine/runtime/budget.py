@@ -1,11 +1,12 @@
 """The time and memory that one solve may use.
 
 A search is a generator. It does a slice of work, yields how much that was, and is resumed for as
-long as the budget lasts. Searches never read the clock, so one problem always gives one plan.
+long as the budget lasts. Searches never read the clock, so on one core a problem gives one plan.
 """
 
 import math
 import mmap
+import threading
 import weakref
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -15,6 +16,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lockstep.engine.runtime.clock import clock
+from lockstep.engine.runtime.helpers import Helpers
 from lockstep.engine.runtime.progress import OnProgress, Reporter
 from lockstep.model.solutions import Reason
 
@@ -69,6 +71,10 @@ class Watcher:
     def growing(self, held_bytes: int) -> None:
         """Called before the solve takes more memory."""
 
+    def spare_cores(self, wanted: int) -> int:
+        """How many more cores the solve may use, until it asks again after its next slice."""
+        return wanted
+
 
 class Budget:
     def __init__(
@@ -77,7 +83,10 @@ class Budget:
         memory_bytes: int,
         watcher: Watcher | None = None,
         on_progress: OnProgress | None = None,
+        cores: int = 1,
     ) -> None:
+        self.helpers = Helpers(cores - 1)
+        self._lock = threading.RLock()  # a finalizer may give back in the middle of taking
         self.reporter = Reporter(on_progress)
         self.deadline = clock() + seconds
         self._capacity = int(memory_bytes * _HEADROOM)
@@ -88,8 +97,10 @@ class Budget:
         """Drive `work` to its end, or raise LimitReached."""
         try:
             while True:
-                next(work)
+                self.helpers.ticks += next(work)
                 self.watcher.tick(self.deadline)
+                if self.helpers.most:
+                    self.helpers.allowed = self.watcher.spare_cores(self.helpers.wanted)
                 self.reporter.look()
                 if clock() > self.deadline:
                     raise OutOfTime
@@ -98,6 +109,9 @@ class Budget:
         except MemoryError:
             raise OutOfMemory from None
         finally:
+            if self.helpers.employer:
+                self.helpers.dismiss()
+                self.watcher.spare_cores(0)
             work.close()
 
     def count(self, states: int) -> None:
@@ -129,13 +143,18 @@ class Budget:
         return array
 
     def take(self, size: int) -> None:
-        if size > self.spare_bytes:
-            raise OutOfMemory
+        with self._lock:
+            if size > self.spare_bytes:
+                raise OutOfMemory
+            self._draw(size)
+            self._held += size
+
+    def _draw(self, size: int) -> None:
         self.watcher.growing(self._held + size)
-        self._held += size
 
     def give_back(self, size: int) -> None:
-        self._held -= size
+        with self._lock:
+            self._held -= size
 
     def grown(self, array: NDArray[Any], length: int) -> Work[NDArray[Any]]:
         """A copy of `array` with zeros added up to `length` rows."""
@@ -162,19 +181,18 @@ class _Portion(Budget):
         super().__init__(0, 0)
         self._whole = whole
         self._capacity = capacity
+        self._lock = whole._lock
+        self.helpers = whole.helpers
 
     def count(self, states: int) -> None:
         self._whole.count(states)
 
-    def take(self, size: int) -> None:
-        if size > self.spare_bytes:
-            raise OutOfMemory
+    def _draw(self, size: int) -> None:
         self._whole.take(size)
-        self._held += size
 
     def give_back(self, size: int) -> None:
         self._whole.give_back(size)
-        self._held -= size
+        super().give_back(size)
 
 
 def slices(length: int, size: int = SLICE) -> Iterator[slice]:

@@ -1,5 +1,6 @@
 """The best plan and the best bound so far: all that the searches of an instance share."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -51,11 +52,13 @@ class Incumbent:
         self._whole: Incumbent | None = None
         self._parts: list[Incumbent] = []
         self._planned = self._total = 0
+        self._lock = threading.RLock()
 
     def part(self, bound: int) -> "Incumbent":
         """That of some agents who never meet the others. Their `bound` is counted here already."""
         self._parts.append(part := Incumbent(self.objective, bound, self._max_gap))
         part._whole = self
+        part._lock = self._lock
         return part
 
     @property
@@ -103,27 +106,28 @@ class Incumbent:
             last_tie = plan.shape[1] + int(arrivals.sum())
         cost = plan.shape[1] if self.objective == "makespan" else int(arrivals.sum())
         rank = _Rank(cost, waste, last_tie)
-        if self._rank and rank >= self._rank:
-            return False
-        if self._whole:
-            if self._rank is None:
-                self._whole._planned += 1
-            self._whole._total += cost - (self.cost or 0)
-        if algorithm and (self._rank is None or cost < self._rank.cost):
-            self.algorithm = algorithm
-        self.plan = plan
-        self._rank = rank
-        self.sum_of_costs = int(arrivals.sum())
+        with self._lock:
+            if self._rank and rank >= self._rank:
+                return False
+            if self._whole:
+                self._whole._total += cost - (self.cost or 0)
+                if self._rank is None:
+                    self._whole._planned += 1
+            if algorithm and (self._rank is None or cost < self._rank.cost):
+                self.algorithm = algorithm
+            self.plan = plan
+            self._rank = rank
+            self.sum_of_costs = int(arrivals.sum())
         return True
 
     def prove(self, cost: int) -> None:
         """Record proof that no plan costs less."""
-        if (gain := int(cost) - self._bound) > 0:
-            self._bound += gain
-            if self._whole:
-                self._whole.prove(
-                    cost if self.objective == "makespan" else self._whole.bound + gain
-                )
+        with self._lock:
+            if (gain := int(cost) - self._bound) > 0:
+                self._bound += gain
+                if self._whole:
+                    is_sum = self.objective == "sum_of_costs"
+                    self._whole.prove(self._whole.bound + gain if is_sum else cost)
 
     def outcome(self, algorithm: str, moves: list[str] | None, limit: Reason) -> Outcome:
         """`moves` spells the plan. `limit` is what ended the searches, if they did not settle."""

@@ -3,10 +3,27 @@
 import numpy as np
 
 from lockstep.engine.runtime.budget import SLICE, Budget, Work
-from lockstep.engine.runtime.kernels import kernel
+from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import U32, unsigned
 from lockstep.engine.space.grid import Grid, offset
 from lockstep.model.moves import RIGHT, UP
+
+
+@inline
+def spread_from(grid: Grid, marks: U32, queue: U32, head: int, tail: int, gain: int) -> int:
+    """From one queued cell. Returns the new tail."""
+    cell = queue[head]
+    mark = marks[cell] + gain
+    exits = grid.exits[cell]
+    end = tail
+    for move in range(UP, RIGHT + 1):
+        if exits >> move & 1:
+            neighbour = unsigned(cell + offset(grid, move))
+            if marks[neighbour] == 0:
+                marks[neighbour] = mark
+                queue[end] = neighbour
+                end += 1
+    return end
 
 
 @kernel
@@ -16,17 +33,8 @@ def spread(
     """Flood from up to `most` queued cells. A fresh cell gets its neighbour's mark plus `gain`."""
     stop = head + most
     while head < min(tail, stop):
-        cell = queue[head]
+        tail = spread_from(grid, marks, queue, head, tail, gain)
         head += 1
-        mark = marks[cell] + gain
-        exits = grid.exits[cell]
-        for move in range(UP, RIGHT + 1):
-            if exits >> move & 1:
-                neighbour = unsigned(cell + offset(grid, move))
-                if marks[neighbour] == 0:
-                    marks[neighbour] = mark
-                    queue[tail] = neighbour
-                    tail += 1
     return head, tail
 
 

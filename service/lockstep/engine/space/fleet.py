@@ -140,38 +140,50 @@ class Fleet(Movers):
             self._tasks.put((number, pin), task, task.left.nbytes)
         return task
 
+    def bytes_of_task(self, number: int, motions: Motions) -> int:
+        return 4 * (len(self.robots[number].stops) + 1) * len(motions.masks)
+
+    def fill_stage(
+        self, number: int, stage: int, table: I32, onward: I32, focus: Focus, pin: int = NOWHERE
+    ) -> Work[None]:
+        """One table of a robot's task. `onward` is that of the next stage, if there is one."""
+        robot = self.robots[number]
+        motions = yield from self.motions(number)
+        stops = self.stops_of(number)
+        if stage < len(stops):
+            seeds = poses_on(robot, motions, [stops["place"].item(stage)])
+            values = np.full_like(seeds, stops["dwell"][stage])
+            if robot.has_goal or stage + 1 < len(stops):
+                values += onward[seeds]
+            else:  # it has arrived, however it must then face
+                values[onward[seeds] >= FAR] = FAR
+            yield from fill_distances(
+                motions, table, seeds, self.budget, values=values, focus=focus
+            )
+        elif robot.has_goal or robot.goal_heading:
+            goals = self.goals_of(number) if pin == NOWHERE else [pin]
+            ends = poses_on(robot, motions, goals or np.arange(self.places), robot.goal_heading)
+            focus = focus if goals else Focus()
+            yield from fill_distances(motions, table, ends, self.budget, focus=focus)
+        else:
+            yield from self._fill_without_goal(number, motions, table)
+
     def _new_task(self, number: int, pin: int) -> Work[Task]:
         robot = self.robots[number]
         motions = yield from self.motions(number)
         stops = self.stops_of(number)
-        goals = self.goals_of(number) if pin == NOWHERE else [pin]
         origins = [self.place_of(robot.start), *stops["place"].tolist()]
-        cols = self.cols if self.is_large else 0
-        self._tasks.make_room(4 * len(origins) * len(motions.masks))
+        self._tasks.make_room(self.bytes_of_task(number, motions))
         left = self.budget.recycled((len(origins), len(motions.masks)), np.int32)
-
-        if goals or robot.goal_heading:
-            ends = poses_on(robot, motions, goals or np.arange(self.places), robot.goal_heading)
-            focus = Focus(origins[-1], cols) if goals else Focus()
-            yield from fill_distances(motions, left[-1], ends, self.budget, focus=focus)
-        else:
-            yield from self._fill_without_goal(number, motions, left[-1])
-        for stage in reversed(range(len(stops))):
-            seeds = poses_on(robot, motions, [origins[stage + 1]])
-            values = np.full_like(seeds, stops["dwell"][stage])
-            if goals or stage + 1 < len(stops):  # else it has arrived, however it must then face
-                values += left[stage + 1, seeds]
-            else:
-                values[left[-1, seeds] >= FAR] = FAR
-            focus = Focus(origins[stage], cols)
-            yield from fill_distances(
-                motions, left[stage], seeds, self.budget, values=values, focus=focus
-            )
+        for stage in reversed(range(len(origins))):
+            focus = Focus(origins[stage], self.cols if self.is_large else 0)
+            onward = left[min(stage + 1, len(stops))]
+            yield from self.fill_stage(number, stage, left[stage], onward, focus, pin)
         return Task(
             motions=motions,
             stops=stops,
             left=left,
-            has_goal=bool(goals),
+            has_goal=robot.has_goal,
             finishes_dwells=self.finishes_dwells,
             barred=np.zeros((0, 0), np.uint8),
         )

@@ -6,14 +6,15 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import U16, U32, U32Table, signed
+from lockstep.engine.runtime.kernels.arrays import I64, U16, U32, U32Table, signed
 from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
 from lockstep.engine.runtime.kernels.vectors import TOP, WIDTH
 from lockstep.engine.space.components import Instance
-from lockstep.engine.space.distances import depths_from, spread
+from lockstep.engine.space.distances import depths_from, spread_from
 from lockstep.engine.space.grid import Grid
 
 MAX_CELLS = 1 << 20  # two floods of this many are a slice of work
+_LEAST_DETOUR = 32  # steps, for which a survey is made
 _REACH = record(from_start=np.uint16, to_goal=np.uint16, detour=np.uint16)
 
 
@@ -26,12 +27,15 @@ class Tiles(NamedTuple):
     walls: U16
     """Per spot, TOP if it is no floor and zero if it is."""
     reach: Annotated[Rows, rows_of(_REACH, dimensions=2)]
-    """(agents, tiles): the least of each over the tile's cells."""
+    """(agents, tiles): the least of each over the tile's cells that the survey has covered."""
+    surveyed: I64
+    """Per agent, the detour up to which that is all."""
+    distances: I64
     depths: U32Table
-    """Room for two floods, and their queue."""
+    """Room for two floods, and their queues."""
 
 
-def tiles_of(instance: Instance, budget: Budget) -> Work[Tiles]:
+def tiles_of(instance: Instance, distances: list[int], budget: Budget) -> Work[Tiles]:
     grid = instance.grid
     cells = len(instance.grid.exits)
     _, reached = yield from depths_from(grid, int(instance.starts[0]), budget)
@@ -57,36 +61,65 @@ def tiles_of(instance: Instance, budget: Budget) -> Work[Tiles]:
         around=around,
         walls=walls,
         reach=reach,
-        depths=budget.zeros((3, cells), np.uint32),
+        surveyed=np.full(len(distances), -1),
+        distances=np.array(distances),
+        depths=budget.zeros((4, cells), np.uint32),
     )
 
 
 @inline
-def is_surveyed(tiles: Tiles, agent: int) -> bool:
-    return tiles.reach[agent, 0].from_start == TOP
+def _flood_out(tiles: Tiles, goal: int, start: int, longest: int) -> int:
+    """From the goal, over the cells that could lie on a route of at most `longest` steps."""
+    to_goal = tiles.depths[0]
+    queue = tiles.depths[2]
+    cols = np.uint32(tiles.grid.cols)
+    start_row, start_col = divmod(start, tiles.grid.cols)
+    to_goal[goal] = 1
+    queue[0] = goal
+    head = 0
+    tail = 1
+    while head < tail:
+        cell = queue[head]
+        row = signed(cell // cols)
+        manhattan = abs(row - start_row) + abs(cell - row * tiles.grid.cols - start_col)
+        if to_goal[cell] - 1 + manhattan <= longest:
+            tail = spread_from(tiles.grid, to_goal, queue, head, tail, 1)
+        head += 1
+    return tail
 
 
 @kernel
-def survey(tiles: Tiles, agent: int, start: int, goal: int) -> int:
-    """Fill in the agent's reach. Returns the ticks spent."""
-    from_start = tiles.depths[0]
-    to_goal = tiles.depths[1]
-    queue = tiles.depths[2]
-    size = 0
-    for depths, origin in ((from_start, start), (to_goal, goal)):
-        depths[origin] = 1
-        queue[0] = origin
-        _, size = spread(tiles.grid, depths, queue, 0, 1, 1, MAX_CELLS)
+def survey(tiles: Tiles, agent: int, start: int, goal: int, detour: int) -> int:
+    """Fill in the agent's reach, unless it is known for such a detour. Returns the ticks spent."""
+    if detour <= tiles.surveyed[agent]:
+        return 0
+    distance = tiles.distances[agent]
+    tiles.surveyed[agent] = max(2 * detour, _LEAST_DETOUR)
+    longest = distance + tiles.surveyed[agent]
+    flooded = _flood_out(tiles, goal, start, longest)
+    to_goal = tiles.depths[0]
+    from_start = tiles.depths[1]
+    queue = tiles.depths[3]
     reach = tiles.reach[agent]
-    distance = signed(from_start[goal]) - 1
     for tile in reach:
         tile.from_start = tile.to_goal = tile.detour = TOP
-    for cell in queue[:size]:
+    from_start[start] = 1
+    queue[0] = start
+    head = 0
+    tail = 1
+    while head < tail:
+        cell = queue[head]
         out = signed(from_start[cell]) - 1
         home = signed(to_goal[cell]) - 1
-        from_start[cell] = to_goal[cell] = 0
-        tile = reach[tiles.spots[cell] >> 4]
-        tile.from_start = min(tile.from_start, out)
-        tile.to_goal = min(tile.to_goal, home)
-        tile.detour = min(tile.detour, out + home - distance)
-    return 2 * size
+        if home >= 0 and out + home <= longest:
+            tail = spread_from(tiles.grid, from_start, queue, head, tail, 1)
+            tile = reach[tiles.spots[cell] >> 4]
+            tile.from_start = min(tile.from_start, out)
+            tile.to_goal = min(tile.to_goal, home)
+            tile.detour = min(tile.detour, out + home - distance)
+        head += 1
+    for cell in queue[:tail]:
+        from_start[cell] = 0
+    for cell in tiles.depths[2, :flooded]:
+        to_goal[cell] = 0
+    return flooded + tail

@@ -36,9 +36,10 @@ from lockstep.engine.space.grid import Plan
 from lockstep.engine.space.tiles import Tiles
 
 # Prices are in steps of delay. All were chosen by trials on crowded rooms, mazes and open maps.
-_FIRST_PRICE, _LAST_PRICE = 0.3, 5.0  # of the rounds in which everyone takes part
-_RISE = 0.25  # of the price, added to the history of a place in conflict
-_FADE_ROUNDS = 4
+_FIRST_PRICE, _LAST_PRICE = 0.2, 5.0  # of the rounds in which everyone takes part
+_MOST_RISE = 0.35  # of the price, added to the history of a place in conflict
+_RISE = 5.6  # the same, over the root of the rounds: a long run learns slowly
+_FADE_ROUNDS, _MOST_FADES = 4, 20  # and forgets slowly too
 _GROWTH = 1.1  # of the price, in each round after those
 _FASTEST_GROWTH = 1.5  # the same, in a run that is only to find a first plan
 _PATIENCE, _MOST_PATIENCE = 12, 64  # steps; the time of a search grows with them
@@ -164,11 +165,13 @@ class Annealing:
     def run(self, rounds: int, may_grow: bool = True) -> Work[None]:
         """Negotiate until the routes are a plan. More rounds make a better one."""
         yield from self._fade(0)
+        fade_rounds = max(_FADE_ROUNDS, rounds // _MOST_FADES)
         for number, price in enumerate(_prices(rounds)):
             overtime = 2 * max(0, number - rounds)  # the last conflicts are the hardest
             patience = _PATIENCE + min(int(price), _MOST_PATIENCE) + overtime
             order = self._random.permutation(len(self._distances))
-            rise = round(256 * STEP * price * _RISE)
+            share = _RISE / math.sqrt(rounds) if number < rounds else _MOST_RISE
+            rise = round(256 * STEP * price * min(share, _MOST_RISE))
             round_ = Round(
                 order=order,
                 price=round(STEP * price),
@@ -179,7 +182,7 @@ class Annealing:
             )
             if not (yield from self._negotiate(round_)) and number >= rounds:
                 return
-            if number < rounds and number % _FADE_ROUNDS == _FADE_ROUNDS - 1:
+            if number < rounds and (number + 1) % fade_rounds == 0:
                 yield from self._fade(TOP)
             last_arrival = self.congestion.span - 2
             if may_grow and last_arrival - _MARGIN < self.congestion.arrivals.max():

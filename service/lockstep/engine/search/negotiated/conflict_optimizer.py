@@ -42,7 +42,7 @@ from lockstep.engine.search.negotiated.time_expanded import (
 from lockstep.engine.space.components import Instance
 from lockstep.engine.space.grid import Route, offset, trimmed
 from lockstep.engine.space.reverse_astar import lone_route, new_reverse_astar
-from lockstep.engine.space.tiles import Tiles, is_surveyed, survey
+from lockstep.engine.space.tiles import Tiles, survey
 from lockstep.model.moves import WAIT
 
 # Prices, in moves. Chosen by a search over crowded mazes and rooms.
@@ -137,9 +137,9 @@ def _serve(prices: Prices, to_go: CostsToGo, line: _Line, horizon: int) -> tuple
         if _is_large(prices.tiles, horizon) and not evictions:
             is_free, filled = _search_near(prices, to_go, agent, horizon)
         if not is_free:
-            if not is_surveyed(prices.tiles, agent):
-                ticks += survey(prices.tiles, agent, start, prices.goals[agent])
-            filled += open_windows(prices.tiles, to_go, agent, horizon, _DETOUR + evictions // 2)
+            detour = _DETOUR + evictions // 2
+            ticks += survey(prices.tiles, agent, start, prices.goals[agent], detour)
+            filled += open_windows(prices.tiles, to_go, agent, horizon, detour)
             fill_costs(prices, to_go, agent, horizon)
         ticks += (3 * filled + len(to_go.windows)) // 4
         tile_steps += filled

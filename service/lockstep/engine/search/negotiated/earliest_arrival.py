@@ -24,7 +24,7 @@ from lockstep.engine.search.negotiated.time_expanded import (
     open_windows,
 )
 from lockstep.engine.space.grid import OPPOSITE, can_move, offset
-from lockstep.engine.space.tiles import is_surveyed, survey
+from lockstep.engine.space.tiles import survey
 from lockstep.model.moves import DOWN, LEFT, RIGHT, UP, WAIT
 
 _AHEAD = 3  # moments: fetching prices this early saves a third of the time on a large map
@@ -162,11 +162,10 @@ def reroute(
     the limits, and the tiles filled."""
     tiles = congestion.tiles
     start = congestion.starts[agent]
-    filled = 0
-    if not is_surveyed(tiles, agent):
-        filled = survey(tiles, agent, start, congestion.goals[agent])
+    detour = min(limits.slack, limits.detour)
+    filled = survey(tiles, agent, start, congestion.goals[agent], max(detour, 0))
     deadline = min(congestion.distances[agent] + limits.slack, congestion.span - 2)
-    filled += open_windows(tiles, to_go, agent, deadline, min(limits.slack, limits.detour))
+    filled += open_windows(tiles, to_go, agent, deadline, detour)
     _price_rests(congestion, rests, agent, limits.price, limits.history)
     _fill_costs(congestion, to_go, rests, agent, deadline, limits)
     if cost_from(tiles, to_go, start, 0) == TOP:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -42,9 +42,22 @@ _SEARCH_BYTES = 8 << 20
 _CALL_TICKS = 2_000  # Python's share of each operation
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     slots: Slots
     ends: I64
+
+
+def members_of(fleet: Fleet) -> Work[list[Member]]:
+    kinds: dict[Kind, Slots] = {}
+    members = []
+    for number, robot in enumerate(fleet.robots):
+        if (kind := kind_of(robot)) not in kinds:
+            kinds[kind] = slots_of(fleet, (yield from fleet.motions(number)))
+        ends = yield from fleet.ends(number)
+        is_few = len(ends) * kinds[kind].firsts[1] <= _MOST_END_SLOTS
+        members.append(Member(kinds[kind], ends if is_few else ends[:0]))
+        yield _CALL_TICKS
+    return members
 
 
 def _steps_with_commitments(fleet: Fleet, steps: int) -> int:
@@ -60,14 +73,26 @@ def can_anneal(fleet: Fleet, steps: int) -> bool:
 
 
 def anneal(
-    fleet: Fleet, routes: Mapping[int, Route], steps: int, rounds: int, seed: int
+    fleet: Fleet,
+    routes: Mapping[int, Route],
+    steps: int,
+    rounds: int,
+    seed: int,
+    eager: Set[int] | None = None,
 ) -> Work[dict[int, Route]]:
     """New routes for all, of at most `steps`, of which few or none collide. More rounds make them
-    cheaper. Ask `can_anneal` first."""
+    cheaper. Ask `can_anneal` first.
+
+    If some robots are named as `eager`, the others only get out of their way, so a run is short.
+    """
     steps = _steps_with_commitments(fleet, steps)
     search = new_search(steps, seed, fleet.budget)
     table = yield from new_congestion(fleet, steps, fleet.budget)
-    return (yield from _Run(fleet, dict(routes), table, search, seed).negotiate(rounds))
+    return (
+        yield from _Run(fleet, dict(routes), table, search, seed).negotiate(
+            rounds, eager or routes.keys()
+        )
+    )
 
 
 class _Run:
@@ -79,11 +104,13 @@ class _Run:
         self._table = table
         self._search = search
         self._random = random.Random(seed)
-        self._members: list[_Member] = []
+        self._members: list[Member] = []
 
-    def negotiate(self, rounds: int) -> Work[dict[int, Route]]:
+    def negotiate(self, rounds: int, eager: Set[int]) -> Work[dict[int, Route]]:
         order = sorted(self._routes)
-        yield from self._enrol()
+        self._members = yield from members_of(self._fleet)
+        for number in order:
+            yield from self._count_in(number, 1)
         prices = np.geomspace(_FIRST_PRICE, _LAST_PRICE, rounds).tolist()
         prices += [_LAST_PRICE * _GROWTH**extra for extra in range(1, _OVERTIME + 1)]
         for done, price in enumerate(prices):
@@ -93,23 +120,13 @@ class _Run:
             for number in order:
                 shares = yield from self._count_in(number, -1, rise)
                 any_conflict |= shares
-                if shares or done < rounds:
-                    yield from self._reroute(number, round(STEP * price))
+                if shares or (done < rounds and number in eager):
+                    own_price = price if number in eager else max(price, _LAST_PRICE)
+                    yield from self._reroute(number, round(STEP * own_price))
                 yield from self._count_in(number, 1)
             if done >= rounds and not any_conflict:
                 break
         return self._routes
-
-    def _enrol(self) -> Work[None]:
-        fleet = self._fleet
-        kinds: dict[Kind, Slots] = {}
-        for number, robot in enumerate(fleet.robots):
-            if (kind := kind_of(robot)) not in kinds:
-                kinds[kind] = slots_of(fleet, (yield from fleet.motions(number)))
-            ends = yield from fleet.ends(number)
-            is_few = len(ends) * kinds[kind].firsts[1] <= _MOST_END_SLOTS
-            self._members.append(_Member(kinds[kind], ends if is_few else ends[:0]))
-            yield from self._count_in(number, 1)
 
     def _count_in(self, number: int, change: int, rise: int = 0) -> Work[bool]:
         slots = self._members[number].slots

@@ -3,6 +3,7 @@
 An evicted robot comes back with a higher toll, and so does the cell, so that no fight repeats.
 """
 
+import math
 import random
 from collections.abc import Mapping
 from typing import Any
@@ -23,6 +24,7 @@ _GREEDS = (19, 22, 24)  # sixteenths, at random: far quicker than exact, and no 
 _TIGHTEST_RANK = 16  # of a robot with no step to spare, which could hardly find another route
 _FREE_GREED = 24  # with no toll to pay, only greed gets a search past a blocked aisle soon
 _PATIENCE_PER_STEP = 13  # nodes: several times what a free step costs
+_USUAL_WIDTH = 3  # cells
 _CROSSING_TOLL = 24  # steps: more than a way round, since the goal's robot might wait far longer
 _PINNED_EVICTIONS = 4  # after these, the cell that the matching chose is likely the trouble
 
@@ -72,7 +74,9 @@ class FleetOptimizer(Line):
         self.claims += 1
         if grudges.ranks[robot] >= _PINNED_EVICTIONS:
             router.pins.pop(robot, None)
-        for terms in self._tries((yield from router.measure(robot))):
+        distance = yield from router.measure(robot)
+        width = math.isqrt((yield from router.fleet.motions(robot)).most_claims)
+        for terms in self._tries(distance, max(1, width // _USUAL_WIDTH)):
             if (route := (yield from router.find(robot, self.horizon, terms))) is not None:
                 break
         else:
@@ -85,13 +89,19 @@ class FleetOptimizer(Line):
             if place in self._stops:
                 grudges.stations[place] = True
 
-    def _tries(self, distance: int) -> list[Terms]:
+    def _tries(self, distance: int, bulk: int) -> list[Terms]:
+        """A robot of more `bulk` needs wider ways round, and its evictions cost more."""
         greed = self._random.choice(_GREEDS)
         toll = _CROSSING_TOLL if self._router.objective == "sum_of_costs" else 0
         if self.horizon != LATEST:
             return [Terms(_PRICE_UNDER_HORIZON, greed, toll), Terms()]
         # An eviction costs another search, so first look for a free way.
-        free_way = Terms(HARD, _FREE_GREED, toll, patience=_PATIENCE_PER_STEP * distance)
+        free_way = Terms(
+            HARD,
+            _FREE_GREED + 2 * (bulk - 1),
+            toll,
+            patience=_PATIENCE_PER_STEP * distance * bulk**2,
+        )
         return [free_way, Terms(_PRICE, greed, toll), Terms()]
 
     def offer(self, best: Incumbent) -> Work[None]:

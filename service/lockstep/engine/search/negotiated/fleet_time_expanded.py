@@ -130,7 +130,7 @@ def _is_same(node: Row, other: Row) -> bool:
 
 
 @inline
-def _keep(search: Search, number: int) -> bool:
+def keep(search: Search, number: int) -> bool:
     """Enter a new node in the hash table, unless its like was reached as cheaply."""
     buckets = search.buckets
     node = search.nodes[unsigned(number)]
@@ -179,7 +179,7 @@ def _expand(
         child.toll = toll
         child.parent = parent
         child.move = edge.move
-        if _keep(search, size):
+        if keep(search, size):
             key = cost + terms.greed * left << 32 | left << 8 | random_below(search.rng, 256)
             push(search.queue, key, size)
             size += 1

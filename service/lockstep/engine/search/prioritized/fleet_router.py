@@ -136,9 +136,7 @@ class FleetRouter(Generic[AnyMovers]):
         task = yield from fleet.task(number, pin)
         if task.left[outset.stage, outset.state] >= FAR:
             return None
-        if len(self._search.newest) < task.left.size:
-            newest = self.budget.zeros(task.left.size, np.uint32)
-            self._search = self._search._replace(newest=newest)
+        self._search = fleet_sipp.with_room_for(self._search, task, self.budget)
         trip = Trip(
             state=outset.state,
             stage=outset.stage,

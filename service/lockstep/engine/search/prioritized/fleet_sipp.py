@@ -39,6 +39,7 @@ from lockstep.model.moves import WAIT
 
 EXACT = 16
 NOT_YET, NEEDS_ROOM = -1, -2
+_STAGES = 32  # of `newest`; a search seldom works on two that are further apart
 _NO_NODE = -1
 _STAY, _SERVE = -1, -2  # in place of the edge that led to a node
 _CROSSING_WASTE = 2  # moves, for a place that another robot would like to rest on
@@ -100,6 +101,15 @@ def new_search(budget: Budget) -> Search:
     )
 
 
+def with_room_for(search: Search, task: Task, budget: Budget) -> Search:
+    size = task.left[:_STAGES].size
+    return (
+        search
+        if len(search.newest) >= size
+        else search._replace(newest=budget.zeros(size, np.uint32))
+    )
+
+
 def enlarged(search: Search, budget: Budget) -> Work[Search]:
     nodes = yield from budget.grown(search.nodes, 2 * len(search.nodes))
     return search._replace(nodes=nodes, queue=(yield from doubled(search.queue, budget)))
@@ -145,7 +155,7 @@ def _keep(search: Search, task: Task, trip: Trip) -> bool:
     nodes = search.nodes
     number = search.size[0]
     node = nodes[unsigned(number)]
-    slot = node.stage * task.left.shape[1] + node.state
+    slot = (node.stage & _STAGES - 1) * task.left.shape[1] + node.state
     node.sibling = other = _newest_like(search, slot, node)
     while other != _NO_NODE and nodes[unsigned(other)].busy != node.busy:
         other = signed(nodes[unsigned(other)].sibling)
