@@ -65,6 +65,20 @@ def test_a_trapped_robot_is_marked_and_the_others_keep_out(page):
     assert places.isdisjoint({(2, 1), (2, 2)})
 
 
+def test_no_work_is_dealt_in_a_one_way_aisle_that_is_walled_off(page):
+    grid = ["." * 14, "." + "#" * 12 + ".", "." + ">" * 12 + ".", "." + "#" * 13]
+    paste(page, fleet(grid, robot((3, 0), drive="fixed"), robot((0, 13)), robot((0, 12))))
+    begin_shift(page)
+    use(page, "wall", (2, 12))
+    wait_until(lambda: [each["grid"][2][12] for each in last_problems(page, 40)] == ["#"] * 40, 60)
+    cells = page.evaluate(
+        """asked.slice(-40).flatMap(({ orders, problem }) => [...orders, ...problem.robots])
+            .flatMap(({ stops }) => stops).map(({ cell }) => cell)"""
+    )
+    assert cells
+    assert [each for each in cells if each["row"] == 2 and 0 < each["col"] < 12] == []
+
+
 def test_a_shift_that_serves_nothing_says_so(page):
     paste(page, fleet(["..."], robot((0, 0), drive="fixed")))
     begin_shift(page)

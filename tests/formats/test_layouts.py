@@ -121,7 +121,7 @@ def test_only_the_chosen_fleets_lanes_are_taken(convert):
 
 
 @pytest.mark.parametrize("fleet", [None, "other"])
-@pytest.mark.parametrize(("name", "listed"), zip(FLEETS, ["0, 3", "fork, tug"], strict=True))
+@pytest.mark.parametrize(("name", "listed"), [*zip(FLEETS, ["0, 3", "fork, tug"], strict=True)])
 def test_a_file_of_several_fleets_lists_them(convert, name, listed, fleet):
     (fault,) = refusal(convert(name, fleet=fleet))["errors"]
     assert fault["pointer"] == "/fleet"

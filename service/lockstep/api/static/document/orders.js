@@ -1,43 +1,16 @@
 // The work of a live shift: random orders, from anywhere on the floor to a station.
 
 import { anyOf, shuffled } from "../chance.js";
-import { cellsOf, plus, STEPS } from "./cells.js";
+import { cellsOf } from "./cells.js";
 import { paintFloor } from "./edits.js";
+import { largestRoom } from "./rooms.js";
 import { isFloor, isWall } from "./scene.js";
 
-const MOST_CELLS = 50_000; // of a larger floor, only a part is worked
-const SEEDS = 5; // cells from which the largest room is looked for
 const CELLS_PER_ROBOT = 25;
 const MOST_ROBOTS = 40; // that are placed on a floor which has none
 const ROBOTS_PER_STATION = 4;
 const IDLE_STEPS = 8; // after which a robot that takes no order is sent somewhere
 const STUCK_STEPS = 3; // after which it is not just one stop that is out of reach
-const SIDES = Object.values(STEPS).map(([row, col]) => ({ row, col }));
-
-function roomAround(scene, seed) {
-  const cells = [seed];
-  const seen = new Set([seed.row * scene.cols + seed.col]);
-  for (const cell of cells) {
-    for (const near of SIDES.map((side) => plus(cell, side))) {
-      const key = near.row * scene.cols + near.col;
-      if (cells.length < MOST_CELLS && isFloor(scene, near) && !seen.has(key)) {
-        seen.add(key);
-        cells.push(near);
-      }
-    }
-  }
-  return cells;
-}
-
-/** The floor that hangs together round some robots, or else round some cells. */
-function largestRoom(scene, robots) {
-  const rows = scene.grid.flatMap((line, row) => (/[^#@]/.test(line) ? row : []));
-  const anywhere = (row) => ({ row, col: anyOf([...scene.grid[row].matchAll(/[^#@]/g)]).index });
-  const starts = robots.map(({ start }) => start).filter((cell) => isFloor(scene, cell));
-  const seeds = starts.length ? shuffled(starts) : shuffled(rows).slice(0, SEEDS).map(anywhere);
-  const rooms = seeds.slice(0, SEEDS).map((seed) => roomAround(scene, seed));
-  return rooms.reduce((best, room) => (room.length > best.length ? room : best), []);
-}
 
 export class Shift {
   steps = 0;
@@ -49,12 +22,13 @@ export class Shift {
   #idle = new Map(); // steps in a row, by id
   #stuck = new Map(); // by id: the service's reason, and for how many steps
   #grid = null;
-  #room = [];
+  #room = null;
+  #ownStations = [];
 
   /** The floor's own movers work it, or if it has none, some new ones. */
   constructor(scene) {
     const movers = scene.mode === "body" ? [] : scene.movers.filter(({ start }) => start);
-    const room = shuffled(largestRoom(scene, movers));
+    const room = shuffled(largestRoom(scene, movers).cells);
     if (room.length < 2) throw new Error("a shift needs some floor to drive on");
     const count = Math.min(Math.ceil(room.length / CELLS_PER_ROBOT), MOST_ROBOTS);
     const placed = room.slice(0, count).map((start, index) => ({ id: String(index + 1), start }));
@@ -69,26 +43,24 @@ export class Shift {
       }),
     );
     this.closures = scene.closures;
-    const cells = room.slice(-Math.ceil(this.robots.length / ROBOTS_PER_STATION));
-    this.ownStations = [{ id: "station", cells }];
   }
 
-  stationsOn = (scene) => (scene.zones.length ? scene.zones : this.ownStations);
+  stationsOn = (scene) =>
+    scene.zones.length ? scene.zones : [{ id: "station", cells: this.#ownStations }];
 
   /** Those that have been stuck for a while, each with its `detail`. */
   get stuck() {
     return [...this.#stuck.values()].filter(({ steps }) => steps >= STUCK_STEPS);
   }
 
-  /** The next call. Work that a wall has spoiled gives way to other work. */
+  /** The next call. Work that a wall or an arrow has spoiled gives way to other work. */
   request(scene) {
-    if (scene.grid !== this.#grid) this.#room = largestRoom(scene, this.robots);
-    this.#grid = scene.grid;
-    const isSound = ({ stops }) => stops.every(({ cell }) => isFloor(scene, cell));
+    if (scene.grid !== this.#grid) this.#survey(scene);
+    const isSound = ({ stops }) => stops.every(({ cell }) => this.#isWorkable(scene, cell));
     const stations = this.stationsOn(scene).flatMap(({ cells }) => cells);
     this.#orders = this.#orders.filter(isSound);
     for (let count = this.#orders.length; count < this.robots.length; count += 1) {
-      const cells = [anyOf(this.#room), anyOf(stations)];
+      const cells = [anyOf(this.#room.cells), anyOf(stations)];
       this.#dealt += 1;
       const order = { id: String(this.#dealt), stops: cells.map((cell) => ({ cell, dwell: 1 })) };
       if (cells.every(Boolean) && isSound(order)) this.#orders.push(order);
@@ -105,14 +77,26 @@ export class Shift {
     return { problem, orders: this.#orders, steps: 1, on_fault: "isolate" };
   }
 
+  #survey(scene) {
+    this.#grid = scene.grid;
+    this.#room = largestRoom(scene, this.robots);
+    const kept = this.#ownStations.filter((cell) => this.#isWorkable(scene, cell));
+    const lacking = Math.ceil(this.robots.length / ROBOTS_PER_STATION) - kept.length;
+    this.#ownStations = [...kept, ...shuffled(this.#room.cells).slice(0, lacking)];
+  }
+
+  /** The service would send a robot into a trap, if its work lay there. */
+  #isWorkable = (scene, cell) => isFloor(scene, cell) && !this.#room.isTrap(cell);
+
   /** A trapped robot takes no order. Only a stop of its own makes the service say that it is stuck. */
   #stopsOf(robot, scene) {
-    const stops = (robot.stops ?? []).filter(({ cell }) => isFloor(scene, cell));
+    const stops = (robot.stops ?? []).filter(({ cell }) => this.#isWorkable(scene, cell));
+    const room = this.#room.cells;
     const isCutOff = this.#stuck.get(robot.id)?.reason === "unreachable";
     const isIdle = !stops.length && this.#idle.get(robot.id) >= IDLE_STEPS;
-    if (robot.drive === "fixed" || !(isCutOff || isIdle) || !this.#room.length) return stops;
+    if (robot.drive === "fixed" || !(isCutOff || isIdle) || !room.length) return stops;
     const fits = (cell) => cellsOf(robot, cell).every((each) => isFloor(scene, each));
-    const cells = Array.from({ length: 20 }, () => anyOf(this.#room));
+    const cells = Array.from({ length: 20 }, () => anyOf(room));
     return [{ cell: cells.find(fits) ?? cells[0] }];
   }
 
