@@ -18,6 +18,7 @@ from lockstep.engine.search.lagrangian.ghost_tolls import MOVES, ROW, Tolls, cou
 from lockstep.engine.search.negotiated.prices import aligned
 from lockstep.engine.search.negotiated.time_expanded import (
     CostsToGo,
+    activate,
     cost_from,
     new_costs_to_go,
     open_windows,
@@ -64,12 +65,7 @@ def _fill_costs(table: Tolls, to_go: CostsToGo, rests: I64, agent: int, deadline
     for time in range(deadline, -1, -1):
         now = (time & 1) * len(windows)
         later = (~time & 1) * len(windows)
-        tile = to_go.opening[time]
-        to_go.opening[time] = 0
-        while tile:
-            active[count] = tile
-            count += 1
-            tile = windows[tile].next
+        count = activate(to_go, time, count)
         kept = 0
         for own in active[:count]:
             if time < windows[own].first:

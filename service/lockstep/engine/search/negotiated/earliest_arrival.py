@@ -20,6 +20,7 @@ from lockstep.engine.search.negotiated.congestion import (
 )
 from lockstep.engine.search.negotiated.time_expanded import (
     CostsToGo,
+    activate,
     cost_from,
     open_windows,
 )
@@ -79,12 +80,7 @@ def _fill_costs(
     for time in range(deadline, -1, -1):
         now = (time & 1) * len(windows)
         later = (~time & 1) * len(windows)
-        tile = to_go.opening[time]
-        to_go.opening[time] = 0
-        while tile:
-            active[count] = tile
-            count += 1
-            tile = windows[tile].next
+        count = activate(to_go, time, count)
         tile = to_go.opening[max(time - _AHEAD, 0)]
         while tile:  # most windows are short, so their first moments need fetching too
             for moment in range(time - _AHEAD - 2, time - _AHEAD + 2):

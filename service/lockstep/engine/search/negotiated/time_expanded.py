@@ -113,6 +113,19 @@ def open_tube(prices: Prices, to_go: CostsToGo, agent: int, horizon: int, leeway
     return used
 
 
+@inline
+def activate(to_go: CostsToGo, time: int, count: int) -> int:
+    """Add the tiles whose windows end at a time to so many active ones. Returns the new count."""
+    tile = to_go.opening[time]
+    to_go.opening[time] = 0
+    end = count
+    while tile:
+        to_go.active[end] = tile
+        end += 1
+        tile = to_go.windows[tile].next
+    return end
+
+
 @kernel
 def fill_costs(prices: Prices, to_go: CostsToGo, agent: int, horizon: int) -> None:
     """Fill in the costs of the open windows."""
@@ -125,12 +138,7 @@ def fill_costs(prices: Prices, to_go: CostsToGo, agent: int, horizon: int) -> No
     for time in range(horizon, -1, -1):
         now = (time & 1) * len(windows)
         later = (~time & 1) * len(windows)
-        tile = to_go.opening[time]
-        to_go.opening[time] = 0
-        while tile:
-            to_go.active[count] = tile
-            count += 1
-            tile = windows[tile].next
+        count = activate(to_go, time, count)
         if time == horizon:
             latest[now * WIDTH + goal] = 0
             v.store(to_go.costs, windows[goal >> 4].base + time, v.load(latest, now + (goal >> 4)))
