@@ -23,6 +23,7 @@ from lockstep.verifier.releases import fault_in
 _SECONDS_PER_ROBOT = 130e-6  # to read it, release it, check it and write it
 _SECONDS_PER_ORDER = 15e-6
 _SECONDS_PER_EDGE = 1.5e-6  # to read a layout that is known
+_FREE_EDGES = 5_000  # reading these is lost in the time to send a reply
 _LEAST_WAIT = 0.02  # for a new layout; a small one is then ready in its first call
 
 
@@ -34,7 +35,8 @@ def dispatch(
         call.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
     )
     seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(call.robots)
-    seconds -= _SECONDS_PER_ORDER * len(call.orders) + _SECONDS_PER_EDGE * len(call.layout.edges)
+    seconds -= _SECONDS_PER_ORDER * len(call.orders)
+    seconds -= _SECONDS_PER_EDGE * max(len(call.layout.edges) - _FREE_EDGES, 0)
     budget = Budget(seconds, settings.solve_memory_mb * MEGABYTE, watcher)
     budget.watcher.begin(budget.deadline)
     prepared = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lockstep.engine.dispatch.site_fleet import SiteFleet
+from lockstep.engine.dispatch.site_fleet import CHANGE_OVER, SiteFleet
 from lockstep.engine.runtime.budget import Work
 from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.search.assignment import Assignment, Offers, Team, mark_of
@@ -19,6 +19,8 @@ from lockstep.model.dispatches import SiteOrder
 _Stops = list[I64 | int]
 """For each, its node or those of its zone."""
 _NEW_PICKS = 4
+_QUEUE_WEIGHT = 3  # metres of an order's length, for each second of queue: so no station idles
+_STOPS_AHEAD = 4
 _RETRIES = 3  # with the orders left out that turn out to be beyond their robots
 
 
@@ -110,6 +112,7 @@ class OrderPicker:
         firsts = np.cumsum([0, *(len(order.stops) for order in self._orders[:-1])])
         metres = abs(np.diff(lanes.points[nodes], prepend=0))
         metres[firsts] = 0
+        metres += _QUEUE_WEIGHT * np.array(self._queues())
         ids = {robot.id: number for number, robot in enumerate(self._fleet.call.robots)}
         offers = Offers(
             places=nodes[firsts],
@@ -124,6 +127,18 @@ class OrderPicker:
             },
         )
         return offers, stops, firsts
+
+    def _queues(self) -> list[float]:
+        """For each stop of all orders, the seconds of the work that is bound for its node."""
+        robots = self._fleet.call.robots
+        work = [robots[number].stops for number in self._movers]
+        work += [self._orders[index].stops for index in self.picks.values()]
+        seconds: defaultdict[str | None, float] = defaultdict(float)
+        for stops in work:
+            for stop in stops[:_STOPS_AHEAD]:
+                seconds[stop.node] += (stop.dwell or 0) + CHANGE_OVER
+        seconds[None] = 0
+        return [seconds.get(stop.node, 0) for order in self._orders for stop in order.stops]
 
     def _teams(self, offers: Offers, stops: _Stops, firsts: I64) -> Work[list[Team]]:
         fleet = self._fleet

@@ -23,7 +23,7 @@ _SMALL_SITE = 500  # nodes; up to here any resting robot is in the way, so route
 _MOST_LEGS = 3
 _BUSY = 3  # stops to a node, of robots and orders together
 _CANDIDATES = 6  # of a zone's nodes, before all are searched at once
-_CHANGE_OVER = 6  # seconds, for one robot to leave a stop and the next to come
+CHANGE_OVER = 6  # seconds, for one robot to leave a stop and the next to come
 
 
 class Leg(NamedTuple):
@@ -168,7 +168,7 @@ class SiteFleet(Movers):
             members = lanes.zones[stop.zone or ""]
             nodes = members.tolist()
             seconds = abs(lanes.points[members] - lanes.points[origin]) / kind.speed
-            seconds += ((stop.dwell or 0) + _CHANGE_OVER) * np.array(
+            seconds += ((stop.dwell or 0) + CHANGE_OVER) * np.array(
                 [self._loads.get(each, 0) for each in nodes]
             )
             candidates = (
