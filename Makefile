@@ -47,7 +47,8 @@ bench-jams: install
 
 bench-league: install
 	$(BIN)/python -m benchmarks.league $(or $(DATA),$(error give DATA=folder)) \
-		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder))
+		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder)) \
+		$(if $(PLOT),--plot $(PLOT)) $(if $(RELEASED),--released $(RELEASED))
 
 bench-dispatch: install
 	$(BIN)/python -m benchmarks.dispatch $(or $(DATA),$(error give the sites as DATA=folder))

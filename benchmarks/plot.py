@@ -1,9 +1,16 @@
-"""Draws solvers' results against time, on a logarithmic axis."""
+"""Draws solvers' results against time, or against the density of a fleet."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 700, 360, 56, 570, 40, 310
 COLOURS = ["#0072b2", "#d55e00", "#009e73"]
+
+
+class Axis(NamedTuple):
+    labels: dict
+    share_of: Callable
 
 
 def proofs_against_time(times, total):
@@ -17,7 +24,10 @@ def proofs_against_time(times, total):
         for solver, taken in times.items()
     }
     return _chart(
-        f"Problems proven within a time, of {total}", lines, -3, [*range(0, total - 5, 20), total]
+        f"Problems proven within a time, of {total}",
+        lines,
+        _time_from(-3),
+        [*range(0, total - 5, 20), total],
     )
 
 
@@ -29,15 +39,33 @@ def delay_against_time(times, curves):
         ]
         for solver, ratios in curves.items()
     }
-    return _chart("Median delay ÷ that of the better peer after 10 s", lines, -1, [0, 1, 2, 3])
+    return _chart(
+        "Median delay ÷ that of the better peer after 10 s", lines, _time_from(-1), [0, 1, 2, 3]
+    )
 
 
-def _chart(title, lines, first_power, marks):
-    def x(seconds):
-        share = (math.log10(min(max(seconds, 10**first_power), 10)) - first_power) / (
-            1 - first_power
-        )
-        return round(LEFT + (RIGHT - LEFT) * share, 1)
+def stops_against_density(curves):
+    """`curves` holds, by name, the stops served with robots on 10%, 20% … of the floor."""
+    lines = {name: list(enumerate(stops, 1)) for name, stops in curves.items()}
+    top = 500 * math.ceil(max(map(max, curves.values())) / 500)
+    axis = Axis({tenths: f"{tenths}0%" for tenths in range(1, 10)}, lambda tenths: (tenths - 1) / 8)
+    title = "Stops served, by the share of the floor that robots cover; dashed, version 0.2.0"
+    return _chart(title, lines, axis, range(0, top + 1, 500), has_stairs=False)
+
+
+def _time_from(first_power):
+    def share_of(seconds):
+        power = math.log10(min(max(seconds, 10**first_power), 10))
+        return (power - first_power) / (1 - first_power)
+
+    return Axis({10**power: f"{10**power:g} s" for power in range(first_power, 2)}, share_of)
+
+
+def _chart(title, lines, axis, marks, has_stairs=True):
+    """Lines past the number of colours are dashed."""
+
+    def x(value):
+        return round(LEFT + (RIGHT - LEFT) * axis.share_of(value), 1)
 
     def y(value):
         return round(BOTTOM - (BOTTOM - TOP) * value / marks[-1], 1)
@@ -49,17 +77,22 @@ def _chart(title, lines, first_power, marks):
     for value in marks:
         parts.append(f'<path d="M{LEFT} {y(value)}H{RIGHT}" stroke="#e3e6ea"/>')
         parts.append(label(LEFT - 8, y(value) + 4, value, 'text-anchor="end"'))
-    for power in range(first_power, 2):
-        parts.append(label(x(10**power), BOTTOM + 22, f"{10**power:g} s", 'text-anchor="middle"'))
+    for value, text in axis.labels.items():
+        parts.append(label(x(value), BOTTOM + 22, text, 'text-anchor="middle"'))
     drawn = [
-        (y(points[-1][1]), name, points, colour)
-        for (name, points), colour in zip(lines.items(), COLOURS, strict=False)
+        (y(points[-1][1]), name, points, *divmod(number, len(COLOURS)))
+        for number, (name, points) in enumerate(lines.items())
         if points
     ]
-    for end, name, points, colour in sorted(drawn):
-        stairs = "".join(f"H{x(seconds)}V{y(value)}" for seconds, value in points)
+    for end, name, points, is_dashed, shade in sorted(drawn):
+        colour = COLOURS[shade]
+        leg = "H{}V{}" if has_stairs else "L{} {}"
+        stairs = "".join(leg.format(x(along), y(value)) for along, value in points)
         style = f'fill="none" stroke="{colour}" stroke-width="2.5"'
+        style += ' stroke-dasharray="5 5"' if is_dashed else ""
         parts.append(f'<path d="M{x(points[0][0])} {y(points[0][1])}{stairs}" {style}/>')
+        if is_dashed:
+            continue
         parts.append(f'<circle cx="{RIGHT}" cy="{end}" r="4" fill="{colour}"/>')
         free = max(free + 16, end + 4)
         parts.append(label(RIGHT + 10, free, name, f'fill="{colour}"'))
