@@ -24,7 +24,8 @@ _SECONDS_PER_ROBOT = 130e-6  # to read it, release it, check it and write it
 _SECONDS_PER_ORDER = 15e-6
 _SECONDS_PER_EDGE = 1.5e-6  # to read a layout that is known
 _FREE_EDGES = 5_000  # reading these is lost in the time to send a reply
-_LEAST_WAIT = 0.02  # for a new layout; a small one is then ready in its first call
+_WAITING_SHARE = 0.5  # for a new layout; the rest is for the call that then uses it
+_LEAST_WAIT = 0.02  # a small layout is then ready in its first call
 
 
 def dispatch(
@@ -44,7 +45,8 @@ def dispatch(
         with paused():
             prepared = site_for(call.layout, call.robots, None)
     elif call.robots:
-        prepared = site_for(call.layout, call.robots, max(budget.deadline - clock(), _LEAST_WAIT))
+        patience = max(_WAITING_SHARE * (budget.deadline - clock()), _LEAST_WAIT)
+        prepared = site_for(call.layout, call.robots, patience)
     if prepared is None:
         routes = (Forecast(robot.id, [], []) for robot in call.robots)
         return Dispatch(tuple(call.robots), tuple(call.orders), tuple(routes))

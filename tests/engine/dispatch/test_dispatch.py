@@ -6,6 +6,7 @@ import random
 import pytest
 
 from tests.reference.workday import workday
+from tests.support import counted_time
 from tests.support.calls import dispatch
 from tests.support.sites import SIDING, layout, open_floor, stuck_in, vehicle
 from tests.support.small_sites import can_finish, drive, has_work, small_site
@@ -31,6 +32,7 @@ def busy_site(count, seed=0, **fields):
 
 
 @pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.slow
 def test_work_that_can_be_done_is_done_and_else_stuck_says_who_blocks(first):
     outcomes = set()
     for seed in range(first, first + 100):
@@ -181,6 +183,7 @@ def damaged(memo, rng):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_nothing_that_happens_between_calls_is_unsafe_or_stops_the_work(seed):
     rng = random.Random(seed)
     site = busy_site(7, seed, turn_speed=90)
@@ -223,3 +226,19 @@ def test_late_robots_all_keep_working(forgets):
     day = workday(call, busy_site(6), 1, minutes=5, lateness=1)
     assert day["stops_served"] > 40
     assert day["longest_gap_s"] < 150
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("as_orders", [False, True])
+def test_on_a_large_site_robots_get_on_however_short_the_calls(as_orders, monkeypatch):
+    monkeypatch.setattr(counted_time, "SECONDS_PER_TICK", 200e-9)  # a flood then takes 20 ms
+    request = {"layout": {"grid": ["." * 170] * 170}, "time_limit_ms": 1, "robots": []}
+    for row in range(0, 160, 20):
+        stops = [{"node": f"{row + as_orders},9"}, {"node": f"{row},150"}]
+        robot = {"id": str(row), "at": f"{row},0", "turn_speed": 90}
+        request["robots"].append(robot if as_orders else robot | {"stops": stops})
+        if as_orders:
+            request.setdefault("orders", []).append({"id": str(row), "stops": stops})
+    for _ in range(12):
+        request["robots"] = dispatch(request)["robots"]
+    assert all(robot["released"] for robot in request["robots"])

@@ -35,6 +35,7 @@ from lockstep.model.dispatches import DispatchCall, Forecast, SiteStop, Vehicle
 _ORDERS_SHARE = 0.4  # of the time that is left, each
 _JAMS_SHARE = 0.4
 _LEAST_SECONDS = 0.015  # for new routes; with less, a large fleet would never get any
+_LEAST_SECONDS_PER_EDGE = 120e-9  # for a few floods, since one that is cut short is lost
 
 
 class Outcome(NamedTuple):
@@ -49,6 +50,8 @@ class Dispatcher:
         self._call = call
         self._budget = budget
         self._end = budget.deadline
+        edges = max(len(each.edges) for each in site.motions.values())
+        self._least_seconds = max(_LEAST_SECONDS, _LEAST_SECONDS_PER_EDGE * edges)
         self.holdings = holdings = Holdings(call, site, kinds)
         self._fleet = fleet = SiteFleet(
             call, Roads(call, site, holdings, budget), holdings, kinds, budget
@@ -100,7 +103,7 @@ class Dispatcher:
         return self._fleet.ahead[number]
 
     def _run(self, work: Work[None], share: float) -> None:
-        self._budget.deadline = clock() + share * max(self._end - clock(), _LEAST_SECONDS)
+        self._budget.deadline = clock() + share * max(self._end - clock(), self._least_seconds)
         with suppress(LimitReached):
             self._budget.run(work)
 

@@ -88,20 +88,18 @@ class Jams:
             if not fleet.legs[number]:
                 self._verdicts[number] = yield from self._why_cut_off(number)
         numbers = [number for number in numbers if number not in self._verdicts]
-        if is_small and numbers and (yield from self._may_go_wrong(numbers)):
+        if is_small and numbers and self._may_go_wrong(numbers):
             yield from self._plan_all(numbers[0])
         for number in numbers:
             if self.failures[number] and not self.timetable.runners["stage"][number]:
                 yield from self._find_way_out(number, is_small)
 
-    def _may_go_wrong(self, numbers: list[int]) -> Work[bool]:
+    def _may_go_wrong(self, numbers: list[int]) -> bool:
         """Whether one has failed, or is bound for a trap: there one stop can cost another."""
         fleet = self._fleet
         for number in numbers:
-            kind = fleet.roads.stepwise(fleet.kinds[number])
-            to_rest = yield from fleet.roads.to_rest(kind)
             nodes = [fleet.nodes[number], *(leg.aim.node for leg in fleet.legs[number])]
-            if self.failures[number] or to_rest[nodes].any():
+            if self.failures[number] or fleet.roads.site.is_trap[nodes].any():
                 return True
         return False
 

@@ -14,7 +14,6 @@ from lockstep.engine.runtime.kernels.arrays import I32, U8
 from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
 from lockstep.engine.search.prioritized.reservation_table import FOREVER
 from lockstep.engine.space.motions import BARRED, Motions, Surcharges
-from lockstep.engine.space.regions import traps_of
 from lockstep.engine.space.site.site_motions import Kind, motions_on, without_links
 from lockstep.engine.space.state_distances import FAR, fill_distances
 from lockstep.model.cells import Mask
@@ -118,11 +117,6 @@ class Roads:
         yield from fill_distances(motions, table, seeds, self._budget, surcharges=surcharges)
         return table
 
-    def to_rest(self, kind: Kind) -> Work[I32]:
+    def to_rest(self, kind: Kind) -> I32:
         """Per state: FAR in a trap, and else nothing."""
-        site = self.site
-        if (table := BETWEEN_CALLS.get((site.key, "rest"))) is None:
-            motions = motions_on(site.lanes, site.claims.sizes[0], Kind(0, math.inf, math.inf))
-            table = np.where((yield from traps_of(motions, self._budget)), FAR, 0).astype(np.int32)
-            BETWEEN_CALLS.put((site.key, "rest"), table, table.nbytes)
-        return np.repeat(table, 1 << self.motions(kind).shift)
+        return np.repeat(self.site.is_trap * np.int32(FAR), 1 << self.motions(kind).shift)

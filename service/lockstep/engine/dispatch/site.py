@@ -7,11 +7,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.table_cache import TableCache
 from lockstep.engine.space.motions import Motions
+from lockstep.engine.space.regions import traps_of
 from lockstep.engine.space.site.lanes import Lanes
 from lockstep.engine.space.site.site_claims import SiteClaims
 from lockstep.engine.space.site.site_motions import Kind, motions_on
+from lockstep.model.cells import Mask
 from lockstep.model.dispatches import Vehicle
 from lockstep.model.layouts import Layout
 
@@ -30,6 +33,8 @@ class Site(NamedTuple):
     lanes: Lanes
     claims: SiteClaims
     motions: dict[Kind, Motions]
+    is_trap: Mask
+    """Per node."""
 
 
 def site_for(
@@ -85,11 +90,9 @@ def _prepare(key: Hashable, layout: Layout, radii: tuple[float, ...], kinds: set
     size = _BYTES_PER_PIECE * (len(layout.nodes) + len(layout.edges))
     lanes = _kept(layout.digest, size // 2, lambda: Lanes(layout))
     claims = _kept((layout.digest, radii), len(radii) * size // 2, lambda: SiteClaims(lanes, radii))
-    site = Site(
-        key,
-        lanes,
-        claims,
-        {kind: motions_on(lanes, claims.sizes[kind.size], kind) for kind in kinds},
-    )
+    motions = {kind: motions_on(lanes, claims.sizes[kind.size], kind) for kind in kinds}
+    budget = Budget(math.inf, _KEPT.capacity)
+    steps = motions_on(lanes, claims.sizes[0], Kind(0, math.inf, math.inf))
+    site = Site(key, lanes, claims, motions, budget.run(traps_of(steps, budget)))
     _KEPT.put(key, site, sum(each.edges.nbytes for each in site.motions.values()))
     return site

@@ -219,7 +219,7 @@ class SiteFleet(Movers):
         roads = self.roads
         motions = roads.motions(kind)
         left = np.empty((len(legs) + 1, len(motions.masks)), np.int32)
-        left[-1] = yield from roads.to_rest(kind)
+        left[-1] = roads.to_rest(kind)
         nodes = np.array([origin, *(leg.aim.node for leg in legs)])
         if not shuns_traps or left[-1, nodes << motions.shift].any():
             left[-1] = 0  # it is in a trap already, or its work lies in one
