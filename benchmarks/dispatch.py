@@ -12,10 +12,12 @@ from benchmarks.report import print_machine, print_row
 from tests.reference import workday
 from tests.reference.layout import Layout, check
 from tests.support.calls import dispatch
-from tests.support.server import Server
+from tests.support.server import Server, megabytes
 from tests.support.small_sites import can_finish, drive, has_work, small_site
 
 _LONGEST_SILENCE = 8  # polls
+SCALES = (100, 200, 0.45), (316, 2_000, 0.45), (32, 5, 1.4), (100, 50, 1.4)
+"""The side of a floor, its robots and their radius."""
 
 
 def read_site(folder, name):
@@ -69,14 +71,48 @@ def report_small(_):
     print_row("Small layouts that end as brute force says", str(agreed), "1000", agreed == 1000)
 
 
-def report_large(_, side=100, robots=1000, minutes=3):
-    rng = random.Random(1)
-    cells = [f"{row},{col}" for row in range(side) for col in range(side)]
-    site = {
+def _open_floor(side, robots, radius=0.45):
+    """A grid of one-metre cells. Robots start, and stop, only where they cannot touch."""
+    apart = range(0, side, int(2 * radius) + 1)
+    cells = [f"{row},{col}" for row in apart for col in apart]
+    starts = random.Random(1).sample(cells, robots)
+    return {
         "layout": {"grid": ["." * side] * side},
-        "robots": [{"id": at, "at": at, "radius": 0.45} for at in rng.sample(cells, robots)],
+        "robots": [{"id": at, "at": at, "radius": radius} for at in starts],
         "places": [{"node": name} for name in cells],
     }
+
+
+def report_scale(_):
+    for side, robots, radius in SCALES:
+        seconds, slowest, memory = _first_minute(_open_floor(side, robots, radius))
+        print_row(
+            f"{side**2:,} nodes, {robots:,} robots of radius {radius}",
+            f"first release {seconds:.1f} s, slowest {slowest} ms, {memory:.0f} MB",
+        )
+
+
+def _first_minute(site):
+    """The seconds of calls to the first release, the slowest call, and the memory they took."""
+    with Server() as server:
+        send = workday.over_http(server.url)
+        (worker,) = server.workers
+        idle = megabytes(worker, "VmRSS")
+        seconds_waited = []
+
+        def call(body):
+            began = time.monotonic()
+            reply = send(body | {"time_limit_ms": 500})
+            if not any(robot.get("released") for robot in body["robots"]):
+                seconds_waited.append(time.monotonic() - began)
+            return reply
+
+        day = workday.workday(call, site, 1, 1, 0.5, checked=False)
+        return sum(seconds_waited), day["slowest_call_ms"], megabytes(worker, "VmHWM") - idle
+
+
+def report_large(_, side=100, robots=1000, minutes=3):
+    site = _open_floor(side, robots)
     with Server() as server:
         send = workday.over_http(server.url)
         day = workday.workday(
@@ -84,7 +120,7 @@ def report_large(_, side=100, robots=1000, minutes=3):
         )
     alone = workday.workday(_ignoring_others, site, 1, minutes, 0.5, checked=False)["stops_served"]
     print_row(
-        f"{robots:,} robots on {len(cells):,} nodes",
+        f"{robots:,} robots on {side**2:,} nodes",
         f"{day['stops_served']} stops of {alone}, slowest {day['slowest_call_ms']} ms",
         "80%, 650 ms",
         day["stops_served"] >= 0.8 * alone and day["slowest_call_ms"] <= 650,
@@ -150,6 +186,7 @@ PARTS = {
     "faults": report_faults,
     "small": report_small,
     "large": report_large,
+    "scale": report_scale,
     "long": report_long,
 }
 
