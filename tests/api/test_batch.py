@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.maps import EXAMPLE, body, crowd, endless, ghosts
 from tests.support.service import client_with, refusal
 
@@ -42,6 +44,7 @@ def test_time_that_the_easy_ones_leave_goes_back_to_the_hard_one():
     assert results[0]["solution"]["stats"]["solve_ms"] > 10 * 1000 / 100
 
 
+@pytest.mark.slow
 def test_the_whole_reply_shares_one_limit_on_cells():
     problem = ghosts("a" + "." * 600_000 + "A", include_cells=True)
     assert [list(each) for each in batch([problem] * 2).json["results"]] == [

@@ -23,11 +23,13 @@ MANAGERS = {
 }
 VERDICT = "valid 2 optimal\n"
 KEY = "example-key"
+# These programs end before the JVM's optimising compiler would pay for itself.
+BRIEF_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 
 
 def run(*command, cwd=ROOT, **environment):
     done = subprocess.run(
-        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True
+        command, cwd=cwd, env=os.environ | BRIEF_JAVA | environment, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -92,26 +94,29 @@ def test_the_python_client_can_be_made_to_refuse_a_misspelled_argument(sdks):
         run(sys.executable, "-c", f"from lockstep_client import *; {strictly}", cwd=sdks / "python")
 
 
-def test_typescript(sdks, contract, url, program, tmp_path):
-    run(program("npm"), "install", "--prefix", tmp_path, "typescript@5.9.3", "@types/node@20.19.0")
-    tsc = [
-        tmp_path / "node_modules/.bin/tsc",
-        "--strict",
-        "--target",
-        "es2020",
-        "--module",
-        "commonjs",
+@pytest.fixture(scope="module")
+def tsc(program, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("typescript")
+    run(program("npm"), "install", "--prefix", folder, "typescript@5.9.3", "@types/node@20.19.0")
+    modules = folder / "node_modules"
+    return [
+        modules / ".bin/tsc",
+        *("--strict", "--skipLibCheck", "--target", "es2020", "--module", "commonjs"),
+        *("--typeRoots", modules / "@types"),
     ]
+
+
+def test_typescript(sdks, contract, url, tsc, tmp_path):
+    outputs = {ROOT / "examples/example.ts": OUTPUT}
+    if contract.stem in MANAGERS:
+        outputs[CLIENTS / "fleet.ts"] = FLEET_OUTPUT
+    if contract == CURRENT:
+        outputs[CLIENTS / "round_trip.ts"] = VERDICT
     package = tmp_path / "node_modules/lockstep-client"
     run(*tsc, "--declaration", "--outDir", package, sdks / "typescript/src/index.ts", cwd=tmp_path)
-    run(*tsc, shutil.copy(ROOT / "examples/example.ts", tmp_path), cwd=tmp_path)
-    assert run("node", tmp_path / "example.js", url, KEY) == OUTPUT
-    if contract.stem in MANAGERS:
-        run(*tsc, shutil.copy(CLIENTS / "fleet.ts", tmp_path), cwd=tmp_path)
-        assert run("node", tmp_path / "fleet.js", url, KEY) == FLEET_OUTPUT
-    if contract == CURRENT:
-        run(*tsc, shutil.copy(CLIENTS / "round_trip.ts", tmp_path), cwd=tmp_path)
-        assert run("node", tmp_path / "round_trip.js", url, KEY) == VERDICT
+    run(*tsc, *(shutil.copy(source, tmp_path) for source in outputs), cwd=tmp_path)
+    for source, output in outputs.items():
+        assert run("node", tmp_path / f"{source.stem}.js", url, KEY) == output
 
 
 def test_java(sdks, contract, url, program, tmp_path):
@@ -126,14 +131,14 @@ def test_java(sdks, contract, url, program, tmp_path):
     sources += (sdks / "java/src/main").rglob("RFC3339DateFormat.java")
     for file in sources:
         file.write_text(re.sub(".*JavaTimeModule.*", "", file.read_text()))
-    run(program("javac"), "-cp", path, "-d", tmp_path, *sources, "examples/Example.java")
-    assert run("java", "-cp", path, "Example", url, KEY) == OUTPUT
+    outputs = {ROOT / "examples/Example.java": OUTPUT}
     if contract.stem in MANAGERS:
-        run(program("javac"), "-cp", path, "-d", tmp_path, CLIENTS / "Fleet.java")
-        assert run("java", "-cp", path, "Fleet", url, KEY) == FLEET_OUTPUT
+        outputs[CLIENTS / "Fleet.java"] = FLEET_OUTPUT
     if contract == CURRENT:
-        run(program("javac"), "-cp", path, "-d", tmp_path, CLIENTS / "RoundTrip.java")
-        assert run("java", "-cp", path, "RoundTrip", url, KEY) == VERDICT
+        outputs[CLIENTS / "RoundTrip.java"] = VERDICT
+    run(program("javac"), "-cp", path, "-d", tmp_path, *sources, *outputs)
+    for source, output in outputs.items():
+        assert run("java", "-cp", path, source.stem, url, KEY) == output
 
 
 def test_the_docs_show_the_examples_as_they_are():

@@ -123,6 +123,7 @@ def test_a_robot_finds_its_bay_on_a_floor_that_is_all_aisle(drive, bay):
     assert reply["robots"][0]["start"]["col"] < bay
 
 
+@pytest.mark.slow
 def test_no_legal_moves_is_said_exactly_when_there_are_none():
     refused = 0
     for seed in range(300):

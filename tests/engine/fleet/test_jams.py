@@ -63,6 +63,7 @@ def test_awkward_fleets_finish_whenever_they_have_a_plan():
     assert sum(filter(None, results.values())) >= 5
 
 
+@pytest.mark.slow
 def test_in_a_large_fleet_a_stop_is_served_exactly_if_brute_force_can():
     verdicts = set()
     for seed in range(40):

@@ -55,6 +55,7 @@ def test_a_sliding_block_puzzle_of_four_shapes():
 
 
 @pytest.mark.parametrize(("following", "status"), [(True, "optimal"), (False, "unsolvable")])
+@pytest.mark.slow
 def test_an_eight_puzzle_has_no_plan_when_following_is_off(following, status):
     cells = floor_cells(["..."] * 3)[:8]
     tiles = map(robot, cells, [cells[1], cells[0], *cells[2:]])

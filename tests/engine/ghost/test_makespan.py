@@ -126,6 +126,7 @@ def test_a_lone_traveller_beside_a_dense_crowd_goes_straight():
     assert solution["paths"][0]["moves"].rstrip("W") == "RRRR"
 
 
+@pytest.mark.slow
 def test_a_longer_limit_is_never_worse():
     problem = crowd(rooms(32), random_trips(rooms(32), 400))
     solutions = [solve(problem, time_limit_ms=limit) for limit in (150, 400, 2_000)]

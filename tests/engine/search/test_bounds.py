@@ -27,6 +27,7 @@ from tests.support.strategies import connected_cases
 
 
 @given(cases)
+@pytest.mark.slow
 def test_a_pair_in_conflict_proves_what_it_needs_alone_and_no_more_than_the_optimum(case):
     assume((steps := optimum(case)) < math.inf)
     instance = instance_of(*case)
@@ -39,6 +40,7 @@ def test_a_pair_in_conflict_proves_what_it_needs_alone_and_no_more_than_the_opti
 
 @settings(max_examples=300)
 @given(connected_cases((2, 4), 400_000, side=6) | awkward_cases((2, 4), 400_000), st.randoms())
+@pytest.mark.slow
 def test_no_cut_proves_more_than_the_optimum(case, rng):
     assume((steps := optimum(case)) < math.inf)
     instance = instance_of(*case)

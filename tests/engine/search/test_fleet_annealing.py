@@ -70,6 +70,7 @@ def share_a_place(document, moves):
 
 
 @pytest.mark.parametrize("following", [True, False])
+@pytest.mark.slow
 def test_two_routes_share_a_place_exactly_if_they_collide(following):
     rng, verdicts = random.Random(1), []
     shapes = [["x"], ["x"], ["x", "X"], ["xx"], ["x.", ".X"], ["x.x"]]

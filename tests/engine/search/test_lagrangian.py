@@ -47,6 +47,7 @@ def ghost_bound(grid, trips, least):
     return alone, total
 
 
+@pytest.mark.slow
 def test_for_ghosts_it_is_true_and_often_the_least_cost():
     delayed = closed = 0
     for seed in range(60):
@@ -63,6 +64,7 @@ def test_for_ghosts_it_is_true_and_often_the_least_cost():
 
 
 @pytest.mark.parametrize("steps", [2, 30])
+@pytest.mark.slow
 def test_for_fleets_it_is_true_however_short_its_table(steps):
     exact = solvable = 0
     for seed in range(70):

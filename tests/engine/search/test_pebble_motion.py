@@ -39,6 +39,7 @@ def compare(cells, starts, states, rng):
     return verdicts
 
 
+@pytest.mark.slow
 def test_every_small_floor_with_every_count_of_agents():
     rng, verdicts = random.Random(1), []
     for cells in all_floors(8 if THOROUGH else 7):
@@ -48,6 +49,7 @@ def test_every_small_floor_with_every_count_of_agents():
     assert 0.2 < np.mean(verdicts) < 0.8
 
 
+@pytest.mark.slow
 def test_random_larger_floors():
     rng, verdicts = random.Random(None if THOROUGH else 1), []
     while len(verdicts) < (100_000 if THOROUGH else 600):

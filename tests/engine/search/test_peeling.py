@@ -35,6 +35,7 @@ def test_peeling_leads_a_crowd_through_corridors(grid):
     assert replayed(case, run(peel_leaves(instance_of(*case), 0, BUDGET)))
 
 
+@pytest.mark.slow
 def test_with_room_to_park_a_maze_takes_a_fraction_of_the_steps(monkeypatch):
     grid = maze(1, side=100)
     case = grid, random_trips(grid, 500)
