@@ -110,5 +110,5 @@ def _spelled(kind: Any) -> object:
 @cache
 def explain_the_wait() -> None:
     logging.getLogger("lockstep").warning(
-        "Compiling search kernels for this machine. This takes under a minute, and only once."
+        "Compiling search kernels for this machine. This takes about a minute, and only once."
     )
