@@ -130,3 +130,20 @@ def test_a_packed_floor_keeps_working(following):
     assert shift.shift(call, ["." * 12] * 12, robots, 1, 100)["stops_served"] > (
         60 if following else 20
     )
+
+
+@pytest.mark.slow
+def test_a_packed_crowd_does_not_all_press_towards_its_stops():
+    rng = random.Random(1)
+    cells = [cell(row, col) for row in range(16) for col in range(16)]
+    west = [each for each in cells if each["col"] < 8]
+    robots = [
+        {"start": start, "drive": "forward", "stops": [{"cell": at} for at in rng.sample(west, 30)]}
+        for start in rng.sample(cells, 180)
+    ]
+    problem = {"mode": "fleet", "grid": ["." * 16] * 16, "robots": robots, "time_limit_ms": 1_000}
+    after = (
+        client_with().post("/v1/advance", json={"problem": problem, "steps": 100}).json["robots"]
+    )
+    assert sum(each["start"]["col"] >= 12 for each in after) > 20
+    assert sum(30 - len(each["stops"]) for each in after) > 200

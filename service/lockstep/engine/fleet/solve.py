@@ -135,7 +135,7 @@ def _raise_tolls(problem: FleetProblem, plan: Plan, best: Incumbent, budget: Bud
 
 
 def _is_cramped(fleet: Fleet) -> bool:
-    return fleet.places - int(np.count_nonzero(fleet.problem.walls)) <= _CRAMPED_CELLS
+    return fleet.floor_cells <= _CRAMPED_CELLS
 
 
 def _has_few_states(fleet: Fleet) -> bool:

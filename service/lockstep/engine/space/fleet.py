@@ -43,6 +43,10 @@ class Fleet(Movers):
         self._stops: dict[int, Stops] = {}
 
     @cached_property
+    def floor_cells(self) -> int:
+        return self.places - int(np.count_nonzero(self.problem.walls))
+
+    @cached_property
     def is_large(self) -> bool:
         """Whether few of its tables could be kept until they are used again. Then they are only
         exact near the straight way."""

@@ -52,9 +52,10 @@ class RunningFleet(Fleet):
         count = len(self.robots)
         if count < _DENSE_ROBOTS or self.places > _MOST_STATES:
             return False
-        floor = self.places - int(np.count_nonzero(self.problem.walls))
-        shapes = {tuple(robot.shape) for robot in self.robots} if count >= _DENSE * floor else ()
-        return bool(shapes) and all(len(footprint_of(shape, "U")) == 1 for shape in shapes)
+        if count < _DENSE * self.floor_cells:
+            return False
+        shapes = {tuple(robot.shape) for robot in self.robots}
+        return all(len(footprint_of(shape, "U")) == 1 for shape in shapes)
 
     def all_motions(self) -> Work[list[Motions]]:
         """Per robot. Those made before a time-out are kept too."""

@@ -2,7 +2,8 @@
 
 A robot takes an operation that meets one other robot at most. That one must then find another, and
 so on, with backtracking. A chain is kept if it lowers the weighted cost, or raises it by less than
-the heat allows. Robots near their stops weigh most.
+the heat allows. Robots near their stops weigh most. The lightest back away from theirs: if all
+pressed on, they would pack the floor round the hardest stops solid, and the work would dwindle.
 
 A packed floor moves only by long rings of robots, which the window's chains, with
 a search for each link, are too slow to find. All robots have one cell, so one number for each place
@@ -26,9 +27,10 @@ from lockstep.engine.search.windowed.operations import (
     Operations,
     list_operations,
     new_operations,
+    reverse_preferences,
 )
 from lockstep.engine.search.windowed.window import STEPS, Window
-from lockstep.engine.space.fleet import Fleet
+from lockstep.engine.space.running_fleet import RunningFleet
 from lockstep.model.moves import WAIT
 
 _SEVERAL = -3
@@ -41,7 +43,8 @@ _COLD_SHARE = 1 / 6  # of the time, at the end, in which it may lose nothing
 _FIRST_TRIES, _LATER_TRIES = 20_000, 2_000  # operations, in a robot's first chain and in others
 _MOST_VISITS = 10  # of one robot, by one chain
 _SKIPS_IN_SIXTEEN = 3  # of pushes, so that no two chains are alike
-_LIGHTEST = 0.002  # of the heaviest weight; the far-off robots are as good as parked
+_LIGHTEST = 0.002  # of the heaviest weight
+_PRESSING_ON = 0.5  # robots to a cell of floor; the rest back away
 _STEEPNESS = 4  # of the weights, over the ranks
 _AGEING = 0.05  # steps nearer, for each that a robot has lost: so none stays parked
 _SPELL = 20  # steps, in which a stalled robot pushes; in the next it gives way
@@ -195,7 +198,7 @@ def _mark_all(crowd: _Crowd) -> None:
 
 
 class Epibt:
-    def __init__(self, fleet: Fleet, window: Window, seed: int) -> None:
+    def __init__(self, fleet: RunningFleet, window: Window, seed: int) -> None:
         self._fleet = fleet
         self._window = window
         self._random = np.random.default_rng(seed)
@@ -215,6 +218,8 @@ class Epibt:
         _mark_all(crowd)
         began = clock()
         order = np.argsort(-crowd.weights, kind="stable")
+        lightest = order[int(_PRESSING_ON * self._fleet.floor_cells) :]
+        reverse_preferences(self._operations, lightest[window.robots["left"][lightest] > 0])
         chains = fruitless = 0
         best = self._operations.current.copy()
         # However short the time, the heaviest robots get a slice.

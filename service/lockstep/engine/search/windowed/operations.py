@@ -196,3 +196,19 @@ def list_operations(window: Window, operations: Operations, first: int, end: int
             else:
                 step += 1
         _sort(operations, robot, own_course)
+
+
+@kernel
+def reverse_preferences(operations: Operations, robots: I64) -> None:
+    """Some robots like best what takes them furthest from their stops."""
+    for robot in robots:
+        row = operations.table[unsigned(robot)]
+        last = operations.counts[robot] - 1
+        highest = row[last].cost
+        for index in range((last + 1) // 2):
+            row[_MOST_OPERATIONS] = row[index]
+            row[index] = row[last - index]
+            row[last - index] = row[_MOST_OPERATIONS]
+        for index in range(last + 1):
+            row[index].cost = highest - row[index].cost
+        operations.current[robot] = last - operations.current[robot]
