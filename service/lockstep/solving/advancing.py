@@ -30,6 +30,7 @@ from lockstep.verifier.reach import Reach
 
 DEFAULT_TIME_LIMIT_MS = 1_000
 _SECONDS_PER_ROBOT = 25e-6  # to read it, replay it and write it, which the caller waits for too
+_SECONDS_PER_ORDER = 30e-6
 _SECONDS_PER_STOP = 5e-6
 _SHARE_AMONG_EVENTS = 0.8  # of the time; the rest is in case that a closure finds a robot standing
 _SPARE_SECONDS, _SPARE_PER_CELL = 0.07, 100e-9
@@ -41,9 +42,7 @@ def advance(call: Call, settings: Settings, watcher: Watcher | None = None) -> A
     limit_ms = settings.time_limit(
         call.request.time_limit_ms or min(DEFAULT_TIME_LIMIT_MS, settings.max_time_ms)
     )
-    stops = sum(len(each.stops) for each in problem.robots)
-    stops += sum(1 + len(each.stops) for each in call.orders or ())
-    seconds = limit_ms / 1000 - _SECONDS_PER_ROBOT * len(problem.robots) - _SECONDS_PER_STOP * stops
+    seconds = limit_ms / 1000 - _seconds_to_read_and_write(call)
     budget = Budget(seconds, settings.solve_memory_mb * MEGABYTE, watcher)
     budget.watcher.begin(budget.deadline)
     mover = _Mover(call, budget)
@@ -61,6 +60,17 @@ def advance(call: Call, settings: Settings, watcher: Watcher | None = None) -> A
     for robot in moved.stuck:
         budget.watcher.stuck(robot.reason)
     return moved
+
+
+def _seconds_to_read_and_write(call: Call) -> float:
+    robots = call.problem.robots
+    orders = call.orders or ()
+    stops = sum(len(each.stops) for each in robots) + sum(len(each.stops) for each in orders)
+    return (
+        _SECONDS_PER_ROBOT * len(robots)
+        + _SECONDS_PER_ORDER * len(orders)
+        + _SECONDS_PER_STOP * stops
+    )
 
 
 def _with_the_isolated(call: Call, isolation: Isolation, moved: Advance) -> Advance:
