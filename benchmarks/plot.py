@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 700, 360, 56, 570, 40, 310
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 720, 360, 56, 570, 40, 310
 COLOURS = ["#0072b2", "#d55e00", "#009e73"]
 
 
