@@ -24,6 +24,10 @@ def squeeze():
     importlib.import_module("lockstep.engine.runtime.table_cache").BETWEEN_CALLS.capacity = 0
 
 
+def _expect(seed, found, right):
+    assert found == right, f"seed {seed}: got {found}, not {right}"
+
+
 def fleets_agree_with_brute_force(count):
     from tests.reference import fleets
     from tests.reference.fleet import brute_force
@@ -32,8 +36,8 @@ def fleets_agree_with_brute_force(count):
     for seed in range(count):
         problem = fleets.tiny(seed)
         solution, least = solve(problem, time_limit_ms=60_000), brute_force(problem)
-        assert (seed, solution["status"]) == (seed, "unsolvable" if least is None else "optimal")
-        assert (seed, solution.get("lower_bound")) == (seed, least)
+        status = "unsolvable" if least is None else "optimal"
+        _expect(seed, (solution["status"], solution.get("lower_bound")), (status, least))
 
 
 def ghosts_agree_with_brute_force(count):
@@ -47,9 +51,51 @@ def ghosts_agree_with_brute_force(count):
         grid = grid_with(random_floor(random.Random(seed), 7))
         trips = random_trips(grid, 4, seed)
         problem = crowd(grid, trips, time_limit_ms=60_000)
-        assert (seed, solve(problem).get("lower_bound")) == (seed, ghost_steps(grid, trips))
+        _expect(seed, solve(problem).get("lower_bound"), ghost_steps(grid, trips))
         problem = crowd(grid, trips[:3], objective="sum_of_costs", time_limit_ms=60_000)
-        assert (seed, solve(problem).get("lower_bound")) == (seed, brute_force(problem))
+        _expect(seed, solve(problem).get("lower_bound"), brute_force(problem))
+
+
+def _errands(grid, robots, rng):
+    """A fleet in which each robot has a stop and a goal, all on cells of their own."""
+    import lockstep
+    from tests.support.maps import floor_cells
+
+    cells = iter(rng.sample(floor_cells(grid), 3 * robots))
+    crew = [
+        lockstep.Robot(str(n), next(cells), stops=[next(cells)], goal=next(cells), drive="forward")
+        for n in range(robots)
+    ]
+    return lockstep.fleet_problem(grid, crew)
+
+
+def floods_that_take_turns_cut_no_robot_off(count):
+    """Single doors join the halls, so a flood that loses one entry may lose a whole hall."""
+    import lockstep
+
+    for seed in range(count // 10):
+        rng = random.Random(seed)
+        grid = ["." * 16] * 19
+        for row in (4, 9, 14):
+            door = rng.randrange(16)
+            grid[row] = "#" * door + "." + "#" * (15 - door)
+        solution = lockstep.solve(_errands(grid, 8, rng), max_gap=1, time_limit_ms=60_000)
+        assert solution.status in ("optimal", "feasible"), f"seed {seed}: {solution.status}"
+
+
+def threads_that_share_the_tables_reach_every_stop(count):
+    """The floors differ in size, so that another's table has pillars where this one has none."""
+    import lockstep
+
+    def check(seed):
+        rng = random.Random(seed)
+        side = range(rng.choice([9, 12, 15]))
+        grid = ["".join("#" if row % 3 == col % 3 == 1 else "." for col in side) for row in side]
+        moved = lockstep.advance(_errands(grid, 12, rng), 5, time_limit_ms=60_000)
+        _expect(seed, moved.stuck, ())
+
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(check, range(math.ceil(count / 5))))
 
 
 def threads_that_share_the_tables_serve_every_stop(count):
@@ -65,8 +111,8 @@ def threads_that_share_the_tables_serve_every_stop(count):
             start, *stops = ((row, 5 * room + col) for row, col in rng.sample(cells, 3))
             robots.append(lockstep.Robot(str(room), start, stops=stops, drive="forward"))
         moved = lockstep.advance(lockstep.fleet_problem(grid, robots), 40, time_limit_ms=60_000)
-        assert (seed, moved.stuck) == (seed, ())
-        assert (seed, [len(path.served) for path in moved.paths]) == (seed, [2] * 6)
+        _expect(seed, moved.stuck, ())
+        _expect(seed, [len(path.served) for path in moved.paths], [2] * 6)
 
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(check, range(math.ceil(count / 5))))
@@ -75,6 +121,8 @@ def threads_that_share_the_tables_serve_every_stop(count):
 CHECKS = [
     fleets_agree_with_brute_force,
     ghosts_agree_with_brute_force,
+    floods_that_take_turns_cut_no_robot_off,
+    threads_that_share_the_tables_reach_every_stop,
     threads_that_share_the_tables_serve_every_stop,
 ]
 
