@@ -28,6 +28,11 @@ def _expect(seed, found, right):
     assert found == right, f"seed {seed}: got {found}, not {right}"
 
 
+def _on_threads(check, count):
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(check, range(math.ceil(count / 5))))
+
+
 def fleets_agree_with_brute_force(count):
     from tests.reference import fleets
     from tests.reference.fleet import brute_force
@@ -56,17 +61,17 @@ def ghosts_agree_with_brute_force(count):
         _expect(seed, solve(problem).get("lower_bound"), brute_force(problem))
 
 
-def _errands(grid, robots, rng):
+def _random_fleet(grid, count, rng):
     """A fleet in which each robot has a stop and a goal, all on cells of their own."""
     import lockstep
     from tests.support.maps import floor_cells
 
-    cells = iter(rng.sample(floor_cells(grid), 3 * robots))
-    crew = [
+    cells = iter(rng.sample(floor_cells(grid), 3 * count))
+    robots = [
         lockstep.Robot(str(n), next(cells), stops=[next(cells)], goal=next(cells), drive="forward")
-        for n in range(robots)
+        for n in range(count)
     ]
-    return lockstep.fleet_problem(grid, crew)
+    return lockstep.fleet_problem(grid, robots)
 
 
 def floods_that_take_turns_cut_no_robot_off(count):
@@ -79,7 +84,7 @@ def floods_that_take_turns_cut_no_robot_off(count):
         for row in (4, 9, 14):
             door = rng.randrange(16)
             grid[row] = "#" * door + "." + "#" * (15 - door)
-        solution = lockstep.solve(_errands(grid, 8, rng), max_gap=1, time_limit_ms=60_000)
+        solution = lockstep.solve(_random_fleet(grid, 8, rng), max_gap=1, time_limit_ms=60_000)
         assert solution.status in ("optimal", "feasible"), f"seed {seed}: {solution.status}"
 
 
@@ -89,13 +94,12 @@ def threads_that_share_the_tables_reach_every_stop(count):
 
     def check(seed):
         rng = random.Random(seed)
-        side = range(rng.choice([9, 12, 15]))
-        grid = ["".join("#" if row % 3 == col % 3 == 1 else "." for col in side) for row in side]
-        moved = lockstep.advance(_errands(grid, 12, rng), 5, time_limit_ms=60_000)
+        span = range(rng.choice([9, 12, 15]))
+        grid = ["".join("#" if row % 3 == col % 3 == 1 else "." for col in span) for row in span]
+        moved = lockstep.advance(_random_fleet(grid, 12, rng), 5, time_limit_ms=60_000)
         _expect(seed, moved.stuck, ())
 
-    with ThreadPoolExecutor(3) as threads:
-        list(threads.map(check, range(math.ceil(count / 5))))
+    _on_threads(check, count)
 
 
 def threads_that_share_the_tables_serve_every_stop(count):
@@ -114,8 +118,7 @@ def threads_that_share_the_tables_serve_every_stop(count):
         _expect(seed, moved.stuck, ())
         _expect(seed, [len(path.served) for path in moved.paths], [2] * 6)
 
-    with ThreadPoolExecutor(3) as threads:
-        list(threads.map(check, range(math.ceil(count / 5))))
+    _on_threads(check, count)
 
 
 CHECKS = [
