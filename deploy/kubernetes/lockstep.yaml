@@ -21,7 +21,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: lockstep
-          image: lockstep-service:0.3.0
+          image: lockstep-service:0.4.0
           ports:
             - {name: http, containerPort: 8000}
           env:

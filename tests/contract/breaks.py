@@ -62,8 +62,6 @@ class _Comparison:
         """What a client sends must still be accepted; what it gets must be what it knows."""
         old, new = _resolved(old, self.old), _resolved(new, self.new)
         narrow, wide = (old, new) if is_sent else (new, old)
-        if place.endswith(".mode") and not is_sent:  # a reply has only the mode that was asked for
-            narrow = narrow | {"enum": set(narrow["enum"]) & {*wide["enum"]} or narrow["enum"]}
         for word in _misfits(narrow, wide):
             if is_sent or word not in CEILINGS + FLOORS:  # limits bind only what is sent
                 yield f"{place} has a changed {word}"

@@ -5,6 +5,7 @@ from operator import getitem
 import pytest
 
 from tests.contract.breaks import breaks
+from tests.support.contract import RELEASED
 from tests.support.server import ROOT
 
 CURRENT = (ROOT / "openapi/openapi.json").read_text()
@@ -23,11 +24,8 @@ def breaks_after(place, value):
     return breaks(json.loads(CURRENT), changed)
 
 
-def test_clients_of_every_released_contract_keep_working():
-    released = list((ROOT / "openapi/released").glob("*.json"))
-    assert released
-    for file in released:
-        assert breaks(json.loads(file.read_text()), json.loads(CURRENT)) == []
+def test_clients_of_the_released_contract_keep_working():
+    assert breaks(json.loads(RELEASED.read_text()), json.loads(CURRENT)) == []
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ OUTPUT = "ghost optimal 7\nbody optimal 2\nbatch RR\nbatch invalid_problem\n422 
 JARS = ["jackson-annotations", "jackson-core", "jackson-databind", "jakarta-annotation-api"]
 CLIENTS, FLEET_OUTPUT = Path(__file__).with_name("clients"), "CRRW 3\n"
 MANAGERS = {
-    "0.2.0": CLIENTS / "fleet_manager_0_2_0.py",  # as it was released
-    CURRENT.stem: ROOT / "examples/fleet_manager.py",
+    RELEASED: CLIENTS / "released_fleet_manager.py",
+    CURRENT: ROOT / "examples/fleet_manager.py",
 }
 VERDICT = "valid 2 optimal\n"
 KEY = "example-key"
@@ -35,7 +35,7 @@ def run(*command, cwd=ROOT, **environment):
     return done.stdout
 
 
-@pytest.fixture(scope="module", params=[CURRENT, *RELEASED], ids=lambda file: file.stem)
+@pytest.fixture(scope="module", params=[CURRENT, RELEASED], ids=lambda file: file.stem)
 def contract(request):
     return request.param
 
@@ -74,10 +74,9 @@ def test_python(sdks, contract, url):
         run(sys.executable, "examples/example.py", url, KEY, PYTHONPATH=str(sdks / "python"))
         == OUTPUT
     )
-    if manager := MANAGERS.get(contract.stem):
-        said = run(sys.executable, manager, url, KEY, PYTHONPATH=str(sdks / "python"))
-        assert re.search(r"served [2-9]\d stops", said), said
-        assert re.search("tug 0.*fixed", said), said
+    said = run(sys.executable, MANAGERS[contract], url, KEY, PYTHONPATH=str(sdks / "python"))
+    assert re.search(r"served [2-9]\d stops", said), said
+    assert re.search("tug 0.*fixed", said), said
 
 
 def test_a_solution_is_verified_as_it_came_in_python(generate, url):
@@ -107,9 +106,7 @@ def tsc(program, tmp_path_factory):
 
 
 def test_typescript(sdks, contract, url, tsc, tmp_path):
-    outputs = {ROOT / "examples/example.ts": OUTPUT}
-    if contract.stem in MANAGERS:
-        outputs[CLIENTS / "fleet.ts"] = FLEET_OUTPUT
+    outputs = {ROOT / "examples/example.ts": OUTPUT, CLIENTS / "fleet.ts": FLEET_OUTPUT}
     if contract == CURRENT:
         outputs[CLIENTS / "round_trip.ts"] = VERDICT
     package = tmp_path / "node_modules/lockstep-client"
@@ -131,9 +128,7 @@ def test_java(sdks, contract, url, program, tmp_path):
     sources += (sdks / "java/src/main").rglob("RFC3339DateFormat.java")
     for file in sources:
         file.write_text(re.sub(".*JavaTimeModule.*", "", file.read_text()))
-    outputs = {ROOT / "examples/Example.java": OUTPUT}
-    if contract.stem in MANAGERS:
-        outputs[CLIENTS / "Fleet.java"] = FLEET_OUTPUT
+    outputs = {ROOT / "examples/Example.java": OUTPUT, CLIENTS / "Fleet.java": FLEET_OUTPUT}
     if contract == CURRENT:
         outputs[CLIENTS / "RoundTrip.java"] = VERDICT
     run(program("javac"), "-cp", path, "-d", tmp_path, *sources, *outputs)

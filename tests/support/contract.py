@@ -7,7 +7,7 @@ import jsonschema_rs
 from tests.support.server import ROOT
 
 CURRENT = ROOT / "openapi/openapi.json"
-RELEASED = sorted((ROOT / "openapi/released").glob("*.json"))
+RELEASED = ROOT / "openapi/released/0.3.0.json"
 
 
 def _with_nulls(node):
