@@ -11,7 +11,7 @@ from lockstep.solving import solver
 from lockstep.verifier.timed_reach import can_do_its_work
 from tests.reference import fleets
 from tests.reference.fleet import brute_force
-from tests.support.maps import cell, fleet, ghosts, robot
+from tests.support.maps import body, cell, fleet, ghosts, robot
 from tests.support.service import client_with, refusal, solve
 
 
@@ -31,6 +31,7 @@ def test_it_agrees_with_brute_force_on_one_robot():
     ("search", "problem", "proof"),
     [
         ("solve_ghosts", ghosts("a.A"), Unsolvable("flood_fill", "unreachable", [0])),
+        ("solve_body", body("DD.O", "...Q"), Unsolvable("bfs", "unreachable", [])),
         (
             "solve_fleet",
             fleet(["..."], robot((0, 0), stops=[(0, 2)])),

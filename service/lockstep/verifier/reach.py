@@ -1,95 +1,31 @@
-"""A second opinion on "cannot reach": a plain flood that shares no code with the searches.
+"""A second opinion on "cannot reach", by the verifier's own flood.
 
 Walls, arrows and fixed robots are all that it knows. `timed_reach` adds what comes and goes.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import SLICE, Work
-from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import I64, U8, U32, I32Table, I64Table, signed
+from lockstep.engine.runtime.budget import Work
+from lockstep.engine.runtime.kernels.arrays import U8
 from lockstep.model.cells import Cell
 from lockstep.model.moves import HEADINGS
-from lockstep.model.problems import FleetProblem
+from lockstep.model.problems import BodyProblem, FleetProblem
 from lockstep.model.robots import Robot
-from lockstep.verifier.shapes import TURNING, WAYS, parts_of
-
-Pose = tuple[int, int, int]
-"""A row, a column, and a heading in quarter turns from up."""
-
-_DOWN, _RIGHT = np.array([[-1, 0, 1, 0], [0, 1, 0, -1]])
+from lockstep.verifier.flood import Ground, Pose, covers_any, flood, parts_from, totals_of
+from lockstep.verifier.shapes import WAYS, parts_of
 
 
-class _Ground(NamedTuple):
-    totals: I32Table
-    """The obstacles above and to the left of each corner, so that a clear box costs one look."""
-    forbidden: U8
-    """Per cell, a bit for each direction that its arrow forbids."""
-    ways: int
-    cells: I64Table
-    firsts: I64
-    """Where in `cells` each of the robot's parts begins."""
-    boxes: I64Table
-    """Per part: its top, left, bottom and right."""
-
-
-@inline
-def _obstacles_in(totals: I32Table, top: int, left: int, bottom: int, right: int) -> int:
-    above = totals[top, right + 1] - totals[top, left]
-    return totals[bottom + 1, right + 1] - totals[bottom + 1, left] - above
-
-
-@inline
-def _fits(ground: _Ground, part: int, row: int, col: int) -> tuple[bool, int]:
-    """Whether a part is on the map and clear there, and the cells that it looked at."""
-    totals, box = ground.totals, ground.boxes[part]
-    top, left, bottom, right = row + box[0], col + box[1], row + box[2], col + box[3]
-    if top < 0 or left < 0 or bottom + 1 >= totals.shape[0] or right + 1 >= totals.shape[1]:
-        return False, 1
-    if not _obstacles_in(totals, top, left, bottom, right):
-        return True, 1
-    first, end = ground.firsts[part], ground.firsts[part + 1]
-    for index in range(first, end):
-        at_row, at_col = row + ground.cells[index, 0], col + ground.cells[index, 1]
-        if _obstacles_in(totals, at_row, at_col, at_row, at_col):
-            return False, 1 + index - first
-    return True, end - first
-
-
-@kernel
-def _flood(ground: _Ground, reached: U8, queue: U32, head: int, tail: int) -> tuple[int, int]:
-    """Go on for a slice. `reached` has a bit per heading, and `queue` holds cell × 4 + heading."""
-    cols, ticks = ground.totals.shape[1] - 1, 0
-    while head < tail and ticks < SLICE:
-        cell, heading = divmod(signed(queue[head]), 4)
-        row, col = divmod(cell, cols)
-        head += 1
-        for move in range(6):
-            if move < 4:
-                if not ground.ways >> (move - heading) % 4 & 1:
-                    continue
-                new_row, new_col = row + _DOWN[move], col + _RIGHT[move]
-                new_heading = part = heading
-            elif ground.ways & TURNING:
-                new_row, new_col = row, col
-                new_heading = (heading + (1 if move == 4 else 3)) % 4
-                part = 4 + (heading if move == 4 else new_heading)
-            else:
-                continue
-            fits, looked_at = _fits(ground, part, new_row, new_col)
-            ticks += looked_at
-            new_cell = new_row * cols + new_col
-            if not fits or reached[new_cell] >> new_heading & 1:
-                continue
-            if not (ground.forbidden[cell] | ground.forbidden[new_cell]) >> move & 1:
-                reached[new_cell] |= 1 << new_heading
-                queue[tail] = 4 * new_cell + new_heading
-                tail += 1
-    return head, tail
+def can_cover_a_target(problem: BodyProblem) -> Work[bool]:
+    rows, cols = problem.box
+    parts = parts_from([np.argwhere(problem.body[problem.box])])
+    no_arrows = np.zeros(problem.walls.size, np.uint8)
+    ground = Ground(totals_of(problem.walls), no_arrows, WAYS["slide"], parts)
+    reached = yield from flood(ground, [(rows.start, cols.start, 0)])
+    del ground
+    return (yield from covers_any(problem.targets, parts, reached))
 
 
 class Reach:
@@ -99,9 +35,7 @@ class Reach:
         for robot in problem.robots:
             if robot.drive == "fixed":
                 self.obstacles[tuple((robot.footprint(robot.heading) + robot.start).T)] = True
-        self._totals = np.pad(self.obstacles, (1, 0)).astype(np.int32)
-        for axis in (0, 1):
-            self._totals.cumsum(axis, out=self._totals)
+        self._totals = totals_of(self.obstacles)
         self._forbidden = np.zeros(problem.walls.size, np.uint8)
         for move, cells in problem.arrows.items():
             self._forbidden[cells.reshape(-1)] |= 1 << HEADINGS.index(move)
@@ -137,26 +71,8 @@ class Reach:
         return bool(poses)
 
     def _from(self, robot: Robot, poses: list[Pose]) -> Work[U8]:
-        parts = parts_of(robot)
-        boxes = [[*part.min(axis=0, initial=0), *part.max(axis=0, initial=0)] for part in parts]
-        ground = _Ground(
-            totals=self._totals,
-            forbidden=self._forbidden,
-            ways=WAYS[robot.drive],
-            cells=np.ascontiguousarray(np.concatenate(parts)),
-            firsts=np.cumsum([0, *map(len, parts)]),
-            boxes=np.array(boxes),
-        )
-        reached = np.zeros(self.obstacles.size, np.uint8)
-        queue = np.empty(4 * len(reached), np.uint32)  # pages are taken only as it fills
-        for place, (row, col, heading) in enumerate(poses):
-            reached[row * self._cols + col] |= 1 << heading
-            queue[place] = 4 * (row * self._cols + col) + heading
-        head, tail = 0, len(poses)
-        while head < tail:
-            head, tail = _flood(ground, reached, queue, head, tail)
-            yield SLICE
-        return reached
+        parts = parts_from(parts_of(robot))
+        return flood(Ground(self._totals, self._forbidden, WAYS[robot.drive], parts), poses)
 
     def _holds(self, reached: U8, pose: Pose) -> bool:
         row, col, heading = pose

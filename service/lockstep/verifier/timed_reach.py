@@ -12,7 +12,8 @@ from lockstep.engine.runtime.budget import Work
 from lockstep.model.moves import HEADINGS, STEPS, TURNS
 from lockstep.model.problems import FleetProblem
 from lockstep.model.robots import Robot
-from lockstep.verifier.reach import Pose, Reach
+from lockstep.verifier.flood import Pose
+from lockstep.verifier.reach import Reach
 from lockstep.verifier.shapes import TURNING, WAYS, parts_of
 
 _Place = tuple[int, int]
