@@ -8,11 +8,11 @@ import click
 import orjson
 
 from lockstep.cli import options
-from lockstep.cli.inputs import read_document
+from lockstep.cli.inputs import read_document, warn
 from lockstep.cli.outputs import progress_bar
 from lockstep.errors import counted
 from lockstep.files.league import read_league
-from lockstep.formats.league import League, is_league, planviz_document
+from lockstep.formats.league import League, is_league, planviz_document, rules_not_played
 from lockstep.model.advances import Advance, Call
 from lockstep.model.fleet_checks import OnFault
 from lockstep.model.ids import name_of
@@ -62,6 +62,7 @@ def advance(
     document = read_document(file, settings)
     if is_league(document):
         league = read_league(document, Path(file.name).parent, settings)
+        warn(rules_not_played(document))
         finished = _play(league, steps or _LEAGUE_STEPS, planviz, asked, settings)
         click.echo(
             orjson.dumps({"tasks_finished": finished})

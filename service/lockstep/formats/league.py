@@ -8,6 +8,11 @@ from lockstep.formats.text import Lines, whole_number
 from lockstep.model.cells import Cell, Mask, why_not_floor
 
 _ACTIONS = str.maketrans("UDLRCA", "FFFFRC")
+_NOT_PLAYED = {
+    "delayConfig": "no robot is delayed",
+    "agentCounter": "every move takes one step",
+    "agentSize": "every robot fills one cell",
+}
 
 
 class League(NamedTuple):
@@ -29,6 +34,15 @@ class Event(NamedTuple):
 
 def is_league(document: dict[str, Any]) -> bool:
     return "mapFile" in document
+
+
+def rules_not_played(document: dict[str, Any]) -> list[str]:
+    """A warning for each rule of 2026 that the problem asks for."""
+    return [
+        f"`{field}` is not played: {instead}, so the count is not the League's"
+        for field, instead in _NOT_PLAYED.items()
+        if field in document
+    ]
 
 
 def read_cell_lists(text: str, walls: Mask) -> list[list[Cell]]:
