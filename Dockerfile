@@ -1,4 +1,6 @@
-FROM python:3.11-slim-bookworm AS build
+ARG BASE=python:3.11-slim-bookworm
+
+FROM ${BASE} AS build
 WORKDIR /src
 COPY requirements.lock ./
 RUN python -m venv /opt/lockstep \
@@ -7,7 +9,7 @@ COPY pyproject.toml README.md ./
 COPY service service
 RUN /opt/lockstep/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim-bookworm
+FROM ${BASE}
 COPY --from=build /opt/lockstep /opt/lockstep
 # "generic" kernels run on any processor of the image's architecture.
 ENV PATH=/opt/lockstep/bin:$PATH \

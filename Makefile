@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIND ?= 127.0.0.1:8000
 CONTRACT ?= openapi/openapi.json
+IMAGE ?= lockstep-service
 SDKS ?= build/sdks
 QUICK := tests/api tests/engine --ignore tests/engine/runtime --ignore tests/engine/test_textbook.py
 BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -27,6 +28,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+image:
+	deploy/image/build $(IMAGE) $(BASE)
+
+check-image: install image
+	. deploy/image/tool.sh && $(BIN)/python -m tests.image $$tool $(IMAGE)
 
 vda5050: install build/vda5050
 	$(BIN)/python examples/vda5050/demo.py $(or $(SITE),examples/depot.lif.json) $(if $(FLEET),--fleet $(FLEET))
