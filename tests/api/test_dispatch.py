@@ -1,5 +1,4 @@
 import copy
-import json
 import threading
 
 import pytest
@@ -52,14 +51,6 @@ def releases(client, body):
 def test_a_fault_is_refused_with_its_pointer(client, pointer, value, suffix):
     error = refusal(client.post("/v1/dispatch", json=changed(pointer, value)))
     assert error["errors"][0]["pointer"] == pointer + suffix
-
-
-@pytest.mark.parametrize("number", ["NaN", "Infinity", "-Infinity", "1e999"])
-@pytest.mark.parametrize("pointer", ["/layout/nodes/2/y", "/robots/0/radius", "/lookahead"])
-def test_a_number_that_is_not_finite_is_refused_with_its_pointer(client, number, pointer):
-    text = json.dumps(changed(pointer, "@")).replace('"@"', number)
-    error = refusal(client.post("/v1/dispatch", data=text, content_type="application/json"))
-    assert error["errors"][0]["pointer"] == pointer
 
 
 def test_while_a_layout_is_being_prepared_replies_release_nothing(client, monkeypatch):

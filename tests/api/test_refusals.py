@@ -86,6 +86,18 @@ def test_broken_json_is_a_400(client, data):
     assert refusal(post_bytes(client, data), 400)["code"] == "invalid_json"
 
 
+@pytest.mark.parametrize("number", ["NaN", "Infinity", "-Infinity", "1e999"])
+@pytest.mark.parametrize(
+    "route",
+    ["solve", "solve/stream", "batch", "advance", "dispatch", "verify", "convert", "render"],
+)
+def test_a_number_that_is_not_finite_gets_one_error_on_every_route(client, route, number):
+    data = f'{{"radius": {number}}}'
+    error = refusal(client.post(f"/v1/{route}", data=data, content_type="application/json"), 400)
+    assert error["code"] == "invalid_json"
+    assert f'"radius": {number}' in error["detail"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark_is_no_fault(client, encoding):
     assert post_bytes(client, json.dumps(EXAMPLE).encode(encoding)).json["steps"] == 7

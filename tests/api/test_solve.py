@@ -7,10 +7,10 @@ from tests.support.service import client_with, refusal, solve
 
 
 def test_a_reply_leaves_out_what_does_not_apply():
-    common = {"mode", "status", "map_hash", "cached", "stats"}
-    assert set(solve(EXAMPLE)) == common | {"steps", "lower_bound", "paths"}
+    common = {"mode", "status", "objective", "map_hash", "cached", "stats"}
+    assert set(solve(EXAMPLE)) == common | {"steps", "sum_of_costs", "lower_bound", "paths"}
     assert set(solve(ghosts("a#A"))) == common | {"reason", "detail"}
-    assert set(solve(EXAMPLE)["paths"][0]) == {"id", "start", "moves"}
+    assert set(solve(EXAMPLE)["paths"][0]) == {"id", "start", "moves", "arrival"}
 
 
 def test_null_means_absent(client):

@@ -52,8 +52,7 @@ def test_the_viewers_format_gives_x_first(run):
 @pytest.mark.parametrize("style", ["json", "visualizer", "arrows", "schedule"])
 def test_what_solve_prints_verifies(run, style):
     done = run("verify p.yaml -", run(f"solve p.yaml --format {style}").stdout)
-    costs = ", sum of costs 7, last arrival 4" * (style != "json")
-    assert (done.returncode, done.stdout) == (0, f"valid: 4 steps{costs}\n")
+    assert (done.returncode, done.stdout) == (0, "valid: 4 steps, sum of costs 7, last arrival 4\n")
 
 
 def test_a_jump_is_a_violation_and_is_drawn(run, tmp_path):
@@ -189,6 +188,10 @@ def test_a_league_problem_is_played_and_its_run_verifies(run, tmp_path, year):
     finished = int(run("advance l.json --steps 40 --planviz run.json").stdout.split()[0])
     assert 4 <= finished == json.loads((tmp_path / "run.json").read_text())["numTaskFinished"]
     assert run("verify l.map run.json").stdout.startswith("valid: 40 steps")
+    assert run("advance l.json --steps 1").stderr == ""
+    for rule in ("delayConfig", "agentCounter", "agentSize"):
+        (tmp_path / "later.json").write_text(json.dumps(files | year | {rule: 1}))
+        assert f"`{rule}` is not played" in run("advance later.json --steps 1").stderr
     (tmp_path / "l.tasks").write_text("3\n2,5\n")
     assert "'l.tasks': line 2: the cell at row 1, col 1" in run("advance l.json").stderr
 

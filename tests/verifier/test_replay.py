@@ -20,11 +20,13 @@ def verify(problem, **moves):
 def test_a_solutions_paths_fit_as_they_are(client, problem):
     solution = solve(problem, include_cells=True)
     reply = client.post("/v1/verify", json={"problem": problem, "paths": solution["paths"]})
-    assert reply.json == {"valid": True, "steps": solution["steps"]}
+    assert (reply.json["valid"], reply.json["steps"]) == (True, solution["steps"])
+    assert reply.json.get("sum_of_costs") == solution.get("sum_of_costs")
 
 
 def test_an_agent_waits_after_its_last_move():
-    assert verify(PAIR, b="DL", a="WRD").json == {"valid": True, "steps": 3}
+    verdict = verify(PAIR, b="DL", a="WRD").json
+    assert verdict == {"valid": True, "steps": 3, "sum_of_costs": 5, "last_arrival": 3}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,6 @@ from lockstep.api.admission import SMALL_BODY_BYTES
 from lockstep.api.context import current_solver, current_ticket
 from lockstep.formats.strict_json import read_json
 from lockstep.schemas.base import load
-from lockstep.schemas.dispatch import DispatchRequestSchema
 from lockstep.settings import MEGABYTE
 
 _COMPRESSION = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b", re.IGNORECASE)
@@ -49,9 +48,7 @@ class _StrictParser(FlaskParser):
         if request.environ.get("CONTENT_TYPE") != "application/json" and not request.is_json:
             raise UnsupportedMediaType("send JSON, with the header Content-Type: application/json")
         limits = current_solver().settings
-        # The routes of 0.1.0 call NaN broken JSON, and clients may rely on that.
-        document = read_json(read_body(), limits, isinstance(argmap, DispatchRequestSchema))
-        return load(argmap, document, limits)
+        return load(argmap, read_json(read_body(), limits), limits)
 
 
 class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]

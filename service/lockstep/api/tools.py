@@ -31,7 +31,7 @@ def verify_plan(plan: dict[str, Any]) -> Verdict | dict[str, Any]:
     """Replay a plan, and name the first rule that it breaks."""
     _, paths, verdict, warnings = check_asked(plan)
     if "plan" not in plan:
-        return verdict.told_to(plan["problem"])
+        return verdict
     read = [{"id": path.id, "moves": path.moves} for path in paths]
     return vars(verdict) | {"valid": verdict.valid, "paths": read, "warnings": warnings or None}
 

@@ -90,7 +90,6 @@ def solve(
 
     if style == "csv":
         click.echo(CSV_HEADER)
-        requests = list(map(_with_costs, requests))
     code = Exit.SOLVED
     for number, request in enumerate(requests, 1):
         name = counted(len(request.problem.movers), "agent") if agents[1:] else f"case {number}"
@@ -102,12 +101,6 @@ def solve(
             svg.write(draw_solution(request.problem, solution).encode())
         code = max(code, EXIT_OF_STATUS[solution.status])
     sys.exit(code)
-
-
-def _with_costs(request: Request) -> Request:
-    return (
-        request if request.problem.mode == "body" else replace(request, objective=request.minimised)
-    )
 
 
 def _print(solution: Solution, request: Request, style: str | None, title: str) -> None:

@@ -1,9 +1,8 @@
 """The command that checks a plan."""
 
 import sys
-from dataclasses import replace
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, get_args
 
 import click
 import orjson
@@ -13,9 +12,8 @@ from lockstep.cli.exits import Exit
 from lockstep.cli.inputs import read_each, read_problem_and_plan, warn
 from lockstep.cli.outputs import ProgressLine, describe_verdict
 from lockstep.files.disk import file_of
-from lockstep.files.plans import check_plan, is_our_plan, plan_in
+from lockstep.files.plans import check_plan, plan_in
 from lockstep.formats.svg import draw_plan
-from lockstep.formats.text import File
 from lockstep.model.maps import Map
 from lockstep.model.requests import Objective, Request
 from lockstep.schemas.plan import VerdictSchema
@@ -26,14 +24,18 @@ from lockstep.settings import Settings
 @click.argument("files", type=options.FILE, nargs=-1, required=True, metavar="FILE [SCENARIO] PLAN")
 @options.agents
 @options.cell_size
-@options.objective
+@click.option(
+    "--objective",
+    type=click.Choice(get_args(Objective)),
+    expose_value=False,
+    help="As for solve. The verdict gives both costs, whichever is named.",
+)
 @options.as_json
 @options.svg
 def verify(
     files: tuple[BinaryIO, ...],
     agents: int | None,
     cell_size: float | None,
-    objective: Objective | None,
     as_json: bool,
     svg: BinaryIO | None,
 ) -> None:
@@ -65,9 +67,6 @@ def verify(
         checked = check_plan(getattr(subject, "problem", subject), plan, replay, settings)
     warn(checked.warnings)
     verdict = checked.verdict
-    if not isinstance(plan, File) or is_our_plan(plan):
-        objective = objective or subject.objective
-        verdict = verdict.told_to(replace(subject, algorithm="auto", objective=objective))
     if svg:
         svg.write(draw_plan(checked.problem, checked.paths, checked.verdict).encode())
     click.echo(

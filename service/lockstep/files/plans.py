@@ -34,7 +34,7 @@ class Checked(NamedTuple):
     warnings: Sequence[str] = ()
 
 
-def is_our_plan(file: File) -> bool:
+def _is_our_plan(file: File) -> bool:
     return is_json_object(file) and bool(_OUR_KEY.search(file.text))
 
 
@@ -48,7 +48,7 @@ def check_plan(
 ) -> Checked:
     """On a map with no agents, their ends are those that another solver's plan gives."""
     if isinstance(plan, File):
-        if not is_our_plan(plan):
+        if not _is_our_plan(plan):
             return _check_readings(subject, read_plan(plan, limits), verify)
         document = {"paths": read_json_file(plan, limits).get("paths")}
         plan = list(load(PlanSchema(only=["paths"]), document, limits)["paths"])

@@ -1,10 +1,8 @@
 """JSON with no surprises: no repeated key, no NaN, and no document that is costly to hold."""
 
 import json
-import math
 import re
 from collections import Counter
-from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -14,22 +12,19 @@ from lockstep.formats.text import File, unfenced
 from lockstep.settings import MEGABYTE, Settings
 
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
+_EXCERPT = 30  # characters before a fault
 _BYTES_PER_CONTAINER = 17  # no valid request is denser than a list of {"row":0,"col":0}
 
 
-def read_json(data: bytes, limits: Settings, keeps_infinities: bool = False) -> Any:
-    """With `keeps_infinities`, a number that is not finite is left for a schema to refuse."""
+def read_json(data: bytes, limits: Settings) -> Any:
     data = _as_utf8(data).rstrip(b"\x1a \t\r\n")
     _check_containers(data, limits.max_request_mb * MEGABYTE // _BYTES_PER_CONTAINER)
     try:
         document = orjson.loads(data)
         rewritten = orjson.dumps(document)
     except orjson.JSONDecodeError as error:
-        if keeps_infinities and (document := _with_infinities(data)) is not None:
-            return document
-        cause = error.msg if data else "there is no text"
         raise InvalidJson(
-            f"broken JSON at line {error.lineno}, column {error.colno}: {cause}"
+            _what_is_broken(error) if data else "broken JSON: there is no text"
         ) from None
     except orjson.JSONEncodeError:
         raise InvalidJson("the JSON is nested too deeply") from None
@@ -46,21 +41,12 @@ def read_json_file(file: File, limits: Settings) -> Any:
     return read_json(file.data if inside is text else inside.encode(errors="replace"), limits)
 
 
-def _with_infinities(data: bytes) -> Any:
-    """The document, if it has such numbers. Each becomes a value that no field takes."""
-    found = []
-
-    def read(text: str) -> object:
-        if math.isfinite(number := float(text)):
-            return number
-        found.append(text)
-        return Ellipsis
-
-    with suppress(ValueError, RecursionError, orjson.JSONEncodeError):
-        document = json.loads(data, parse_constant=read, parse_float=read)
-        orjson.dumps(document, default=str)  # refuses half a surrogate pair, as it would have
-        return document if found else None
-    return None
+def _what_is_broken(error: orjson.JSONDecodeError) -> str:
+    """It quotes the place, since a column says little of a request that is one long line."""
+    place = f"line {error.lineno}, column {error.colno}"
+    excerpt = error.doc[max(error.pos - _EXCERPT, 0) : error.pos + _EXCERPT // 3]
+    near = f", near {quoted(excerpt, 2 * _EXCERPT)}" if excerpt else ""
+    return f"broken JSON at {place}: {error.msg}{near}"
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -65,11 +65,6 @@ class Request:
         return self.objective or ("sum_of_costs" if self.problem.mode == "fleet" else "makespan")
 
     @property
-    def tells_costs(self) -> bool:
-        """Whether the reply may have fields that the first release's contract did not allow."""
-        return self.objective is not None or self.problem.mode == "fleet"
-
-    @property
     def question(self) -> str:
         """Equal for the requests that have the same proven outcome."""
         options = (

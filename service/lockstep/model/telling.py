@@ -30,7 +30,7 @@ def paths_of(problem: Problem, moves: list[str], timing: Timing) -> tuple[Path, 
 def solution_of(request: Request, outcome: Outcome, cached: bool) -> Solution:
     """An outcome, told with the ids of the request's problem."""
     problem, paths = request.problem, None
-    arrivals = outcome.arrivals if request.tells_costs else None
+    arrivals = outcome.arrivals
     if outcome.moves is not None:
         timing = Timing(arrivals, outcome.served, outcome.dependencies)
         paths = paths_of(problem, outcome.moves, timing)
@@ -45,7 +45,7 @@ def solution_of(request: Request, outcome: Outcome, cached: bool) -> Solution:
         map_hash=problem.map_hash,
         cached=cached,
         stats=Stats(outcome.algorithm, outcome.expanded, outcome.solve_ms),
-        objective=request.minimised if request.tells_costs else None,
+        objective=request.minimised,
         sum_of_costs=sum(arrivals) if arrivals else None,
     )
 

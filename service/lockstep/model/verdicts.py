@@ -10,7 +10,6 @@ from lockstep.model.cells import Cell
 from lockstep.model.ids import name_of
 from lockstep.model.moves import LETTERS, STEPS
 from lockstep.model.problems import Problem
-from lockstep.model.requests import Request
 
 Kind = Literal[
     "off_map",
@@ -71,9 +70,6 @@ class Verdict:
     @property
     def valid(self) -> bool:
         return self.violation is None
-
-    def told_to(self, request: Request) -> "Verdict":
-        return self if request.tells_costs else Verdict(self.steps, self.violation)
 
 
 def moves_in_order(problem: Problem, paths: Sequence[GivenPath]) -> list[str]:

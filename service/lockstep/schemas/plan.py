@@ -137,7 +137,7 @@ class VerdictSchema(Strict):
     valid = fields.Boolean(**about("True if no rule is broken."))
     steps = fields.Integer(**about("The length of the longest path."))
     sum_of_costs = fields.Integer(
-        **if_it_applies("If valid, with `objective`, a fleet or `plan`: the sum of arrivals.")
+        **if_it_applies("Of a valid plan, but for a body's: the sum of the arrivals.")
     )
     last_arrival = fields.Integer(**if_it_applies("With `sum_of_costs`: the latest arrival."))
     paths = Written(

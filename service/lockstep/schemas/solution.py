@@ -37,9 +37,7 @@ class AgentPathSchema(Strict):
         **if_it_applies("With `include_cells`: the start, then the cell after each step."),
     )
     arrival = fields.Integer(
-        **if_it_applies(
-            "With `objective` or a fleet: the step from which it stays on its goal for good."
-        )
+        **if_it_applies("But for a body: the step from which it stays on its goal for good.")
     )
     served = fields.List(
         fields.Integer(), **if_it_applies("For a robot: the step in which each stop was done.")
@@ -74,11 +72,9 @@ class SolutionSchema(Strict):
         ),
     )
     steps = fields.Integer(**if_it_applies("The length of the plan, if there is one."))
-    objective = fields.String(
-        **if_it_applies("What was minimised, if the request named it or has a fleet.")
-    )
+    objective = fields.String(**if_it_applies("What was minimised."))
     sum_of_costs = fields.Integer(
-        **if_it_applies("With `objective` or a fleet: the sum of the arrivals.")
+        **if_it_applies("With a plan, but for a body's: the sum of the arrivals.")
     )
     lower_bound = fields.Integer(
         **if_it_applies("No plan costs less, under the objective. Absent if unsolvable.")
