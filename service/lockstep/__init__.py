@@ -16,7 +16,16 @@ from lockstep.library import (
 )
 from lockstep.model.advances import Advance, Stuck
 from lockstep.model.cells import Cell
-from lockstep.model.dispatches import Dispatch, Forecast, SiteOrder, SiteStop, Vehicle
+from lockstep.model.dispatches import (
+    Ask,
+    Battery,
+    Dispatch,
+    Forecast,
+    Obstacle,
+    SiteOrder,
+    SiteStop,
+    Vehicle,
+)
 from lockstep.model.layouts import Area, Edge, Layout, Node, Point
 from lockstep.model.maps import Map
 from lockstep.model.orders import Order, StuckOrder
@@ -30,6 +39,8 @@ __all__ = [
     "Advance",
     "Agent",
     "Area",
+    "Ask",
+    "Battery",
     "BodyProblem",
     "Cell",
     "Closure",
@@ -43,6 +54,7 @@ __all__ = [
     "Layout",
     "Map",
     "Node",
+    "Obstacle",
     "Order",
     "Path",
     "Point",

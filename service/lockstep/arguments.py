@@ -135,7 +135,7 @@ def closed_edges_of(edges: Any) -> list[Any]:
     def read(_: int, edge: Any) -> Any:
         if isinstance(edge, Mapping):
             return edge
-        start, end = edge[:2] if isinstance(edge, Edge) else edge
+        start, end = edge.ends if isinstance(edge, Edge) else edge
         return {"start": start, "end": end}
 
     return _each(edges, "closed_edges", "(start, end)", read)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import orjson
@@ -21,7 +22,7 @@ from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_gr
 from lockstep.formats.layouts.lif_writer import DEFAULT_VEHICLE_TYPE, lif_document, lost_in_lif
 from lockstep.formats.text import File
 from lockstep.model.advances import Advance, Call
-from lockstep.model.dispatches import Dispatch, SiteOrder, Vehicle
+from lockstep.model.dispatches import Dispatch, Obstacle, SiteOrder, Vehicle
 from lockstep.model.fleet_checks import OnFault
 from lockstep.model.layouts import Layout
 from lockstep.model.maps import Map
@@ -33,12 +34,14 @@ from lockstep.model.solutions import Path, Progress, Solution
 from lockstep.model.verdicts import GivenPath, Verdict
 from lockstep.schemas.base import load
 from lockstep.schemas.dispatch import DispatchRequestSchema
+from lockstep.schemas.layout import layout_document
 from lockstep.settings import Settings
 
 if TYPE_CHECKING:
     from lockstep.solving.solver import Solver
 
 Json = Mapping[str, Any]
+_checked_layouts: WeakKeyDictionary[Layout, Layout] = WeakKeyDictionary()
 
 
 def ghost_problem(
@@ -124,6 +127,7 @@ def write_lif(
     layout: Layout, file: str | PathLike[str], *, vehicle_type: str = DEFAULT_VEHICLE_TYPE
 ) -> None:
     """Save a layout in the VDMA's Layout Interchange Format. It warns of what that cannot say."""
+    layout = _checked(layout)
     _warn(lost_in_lif(layout))
     document = lif_document(layout, vehicle_type)
     pathlib.Path(file).write_bytes(orjson.dumps(document, option=orjson.OPT_INDENT_2))
@@ -182,7 +186,9 @@ def dispatch(
     orders: Iterable[SiteOrder | Json] = (),
     closed_nodes: Iterable[str] = (),
     closed_edges: Iterable[tuple[str, str] | Json] = (),
+    obstacles: Iterable[Obstacle | Json] = (),
     lookahead: float = 2,
+    now: float | None = None,
     time_limit_ms: int | None = None,
     seed: int = 0,
 ) -> Dispatch:
@@ -190,12 +196,14 @@ def dispatch(
     from lockstep.solving import dispatching
 
     request = {
-        "layout": layout,
+        "layout": _checked(layout),
         "robots": robots,
         "orders": orders,
         "closed_nodes": closed_nodes,
         "closed_edges": arguments.closed_edges_of(closed_edges),
+        "obstacles": obstacles,
         "lookahead": lookahead,
+        "now": now,
         "time_limit_ms": time_limit_ms,
         "seed": seed,
     }
@@ -224,6 +232,18 @@ def verify(
     checked = check_plan(problem, plan, solver.verify, solver.settings)
     _warn(checked.warnings)
     return checked.verdict
+
+
+def _checked(layout: Layout | Json) -> Any:
+    """A Layout from Python goes through the schema once, as JSON does."""
+    if not isinstance(layout, Layout):
+        return layout
+    if layout not in _checked_layouts:
+        document = {"layout": arguments.document_of(layout_document(layout)), "robots": []}
+        _checked_layouts[layout] = load(
+            DispatchRequestSchema(), document, Settings.for_own_work()
+        ).layout
+    return _checked_layouts[layout]
 
 
 def _refuse_faults(problem: Problem | Map) -> None:

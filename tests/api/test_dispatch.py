@@ -4,7 +4,8 @@ import threading
 import pytest
 
 import lockstep
-from lockstep.engine.dispatch import site
+from lockstep.engine.space.site import keeping
+from lockstep.engine.space.site.regions import Regions
 from lockstep.solving import dispatching
 from tests.support.server import wait_until
 from tests.support.service import client_with, refusal
@@ -44,6 +45,7 @@ def releases(client, body):
         ("/closed_nodes", ["nowhere"], "/0"),
         ("/closed_edges", [{"start": "dock", "end": "nowhere"}], "/0/end"),
         ("/orders", [{"id": "o", "stops": []}], "/0/stops"),
+        ("/obstacles", [{"id": "o", "x": 0, "y": 0, "radius": 1, "level": "2"}], "/0/level"),
         ("/lookahead", -1, ""),
         ("/robots", [{}] * 5001, ""),
     ],
@@ -53,27 +55,48 @@ def test_a_fault_is_refused_with_its_pointer(client, pointer, value, suffix):
     assert error["errors"][0]["pointer"] == pointer + suffix
 
 
-def test_while_a_layout_is_being_prepared_replies_release_nothing(client, monkeypatch):
-    body = {"layout": layout("ab", a=(0, 0), b=(1.234, 0)), "robots": [vehicle("tug", "a", "b")]}
-    prepare, may_go_on = site._prepare, threading.Event()
-    monkeypatch.setattr(site, "_prepare", lambda *all: may_go_on.wait() and prepare(*all))
-    assert releases(client, body) == [[]]
+def test_while_a_layout_is_being_prepared_replies_say_so_and_other_layouts_go_on(
+    client, monkeypatch
+):
+    slow, quick = (
+        {"layout": layout("ab", a=(0, 0), b=(x, 0)), "robots": [vehicle("tug", "a", "b")]}
+        for x in (1.234, 2.345)
+    )
+    build, may_go_on = keeping.site_of, threading.Event()
+
+    def held_up(site, *more):
+        return (site.nodes[1].x > 2 or may_go_on.wait()) and build(site, *more)
+
+    monkeypatch.setattr(keeping, "site_of", held_up)
+    reply = client.post("/v1/dispatch", json=slow).json
+    assert (reply["robots"][0]["released"], reply["routes"][0]["waiting"]) == ([], "time")
+    wait_until(lambda: releases(client, quick) == [["b"]], 120)
     may_go_on.set()
-    wait_until(lambda: releases(client, body) == [["b"]], 120)
+    wait_until(lambda: releases(client, slow) == [["b"]], 120)
 
 
 def test_an_unsafe_release_is_never_sent(client, monkeypatch):
-    plan = dispatching.Dispatcher.dispatch
+    plan = dispatching.plan_call
 
-    def reckless(self):
-        outcome = plan(self)
+    def reckless(*arguments):
+        outcome = plan(*arguments)
         outcome.robots[0] = outcome.robots[0]._replace(released=["cross", "press"])
         return outcome
 
     body = CALL | {"robots": [*CALL["robots"], vehicle("idle", "press")]}
     lockstep.dispatch(**body)
-    monkeypatch.setattr(dispatching.Dispatcher, "dispatch", reckless)
+    monkeypatch.setattr(dispatching, "plan_call", reckless)
     assert refusal(client.post("/v1/dispatch", json=body), 500)["code"] == "internal_error"
+
+
+def test_a_false_unreachable_is_never_sent(monkeypatch):
+    def none_served(*_):
+        yield 0
+        return 0
+
+    monkeypatch.setattr(Regions, "count_served", none_served)
+    reply = lockstep.dispatch(**CALL, orders=[{"id": "o", "stops": [{"node": "bay"}]}])
+    assert [each.reason for each in (*reply.stuck, *reply.stuck_orders)] == ["blocked", "no_robot"]
 
 
 def test_stuck_robots_are_counted():

@@ -3,7 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.reference.layout import Layout, check
+from tests.reference.layout import Layout
+from tests.reference.releases import check
 from tests.support.playground import drop, record_calls, record_captions, says, type_in
 from tests.support.server import ROOT, wait_until
 from tests.support.sites import layout
@@ -38,8 +39,8 @@ def test_the_example_runs_and_no_two_robots_ever_hold_one_place(page):
     says(page, "troubles", "waits for")
     says(page, "detail", "Most waiting is at")
     page.click("text=Pause")
-    calls = page.evaluate("asked")
-    rules = Layout(calls[0]["layout"], 0.3)
+    calls = page.evaluate("asked.filter(({ robots }) => robots)")
+    rules = Layout(calls[0]["layout"])
     for call in calls:
         bare = [{"id": each["id"], "at": each["at"], "radius": 0.3} for each in call["robots"]]
         held = [
@@ -98,3 +99,13 @@ def test_a_site_waits_while_the_service_is_busy(page):
     says(page, "headline", "The service is busy")
     page.evaluate("isBusy = false")
     says(page, "headline", "stops an hour")
+
+
+def test_a_site_kept_by_version_1_opens(visit, server):
+    page = visit(server, "/docs")
+    kept = (ROOT / "tests/cases/released/0.3.0/kept_site.json").read_text()
+    page.evaluate("(text) => localStorage.setItem('lockstep.document.1', text)", kept)
+    page.goto(server.url)
+    says(page, "site-summary", "5 nodes · 2 levels")
+    expect(page.locator("#site-robots")).to_have_value("2")
+    expect(page.locator("#radius")).to_have_value("0.25")

@@ -51,3 +51,11 @@ def test_a_site_may_bring_its_own_robots_and_places():
     places = [{"node": "a"}, {"node": "b"}]
     site = {"layout": LINE, "robots": [vehicle("fast", "a", speed=10)], "places": places}
     assert json.loads(simulate(site, "--minutes", 1, "--json").stdout)["stops_per_hour"] > 1000
+
+
+def test_a_nodes_name_stays_text_in_a_spreadsheet():
+    site = ROOT / "tests/cases/layouts/formulas.json"
+    _, row = csv.reader(simulate(site, "--robots", 3, "--minutes", 3, "--csv").stdout.splitlines())
+    names = row[-1].split("; ")
+    assert len(names) == 3
+    assert all(name.startswith("'") and name.isprintable() for name in names)

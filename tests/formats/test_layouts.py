@@ -15,7 +15,7 @@ from tests.support.service import refusal
 
 FOLDER = Path(__file__).parents[1] / "cases/layouts"
 FLEETS = {"tower.building.yaml": "0", "bend.lif.json": "tug"}
-NAMES = sorted(file.name for file in FOLDER.iterdir())
+NAMES = ["bend.lif.json", "plant.xml", "routes.geojson", "tower.building.yaml", "tower_nav.yaml"]
 
 
 @pytest.fixture
@@ -177,8 +177,8 @@ def test_lif_that_is_written_reads_back(name, tmp_path):
     again = lockstep.read_layout(tmp_path / "site.json")
     assert {node[:4] for node in again.nodes} == {node[:4] for node in layout.nodes}
     assert list(again.zones) == [zone for zone in layout.zones if not zone.exclusive]
-    assert {ends: (edge.max_speed, edge.via) for ends, edge in again.lanes.items()} == {
-        ends: (edge.max_speed, edge.via) for ends, edge in layout.lanes.items()
+    assert {ends: (edge.max_speed, edge.via) for ends, edge in again.lanes_for(None).items()} == {
+        ends: (edge.max_speed, edge.via) for ends, edge in layout.lanes_for(None).items()
     }
 
 
@@ -199,4 +199,4 @@ def test_the_example_is_the_playgrounds_depot():
     ours = lockstep.read_layout(ROOT / "service/lockstep/api/static/site/depot.json")
     example = lockstep.read_layout(ROOT / "examples/depot.lif.json")
     assert (ours.nodes, ours.zones) == (example.nodes, example.zones)
-    assert ours.lanes.keys() == example.lanes.keys()
+    assert ours.lanes_for(None).keys() == example.lanes_for(None).keys()

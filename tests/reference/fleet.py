@@ -152,7 +152,7 @@ class Robot:
 class Fleet:
     def __init__(self, problem: Json) -> None:
         if problem["mode"] == "ghost":
-            place = lambda cell: {"row": cell[0], "col": cell[1]}  # noqa: E731
+            place = lambda cell: {"row": cell[0], "col": cell[1]}
             robots = [
                 {"start": place(start), "goal": place(goal)} for start, goal in agents_of(problem)
             ]

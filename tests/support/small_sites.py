@@ -1,9 +1,11 @@
 """Small untidy layouts, a brute-force search of them, and robots that drive what is released."""
 
 import random
+from functools import cache
 from itertools import product
 
-from tests.reference.layout import MARGIN, Layout, check
+from tests.reference.layout import Layout, Neighbours, Piece, body_of
+from tests.reference.releases import check
 
 
 def small_site(seed):
@@ -20,7 +22,7 @@ def small_site(seed):
         nodes[-1]["pass_through"] = True
         names.pop()
     fields = {"nodes": nodes, "edges": edges, "zones": zones}
-    layout = Layout(fields, 1)
+    layout = Layout(fields)
     robots = []
     for name in rng.sample(names, min(rng.randint(2, 4), len(names) - 1)):
         stops = [{"node": node} for node in rng.sample(names, rng.randint(0, 2))]
@@ -31,13 +33,18 @@ def small_site(seed):
 
 
 def _is_clear(layout, piece, robot, other, place):
-    clearance = robot["radius"] + other["radius"] - MARGIN
-    return layout.near(piece).get((place, place), 9) >= clearance
+    own = Piece(body_of(robot), None, *piece)
+    return not _touch(layout, own, Piece(body_of(other), None, place, place))
+
+
+@cache
+def _touch(layout, piece, other):
+    return any(True for _ in Neighbours(layout, [other]).touched_by(piece))
 
 
 def can_finish(request):
     """Whether moving one robot at a time, by legal releases, can serve every stop."""
-    layout = Layout(request["layout"], 1)
+    layout = Layout(request["layout"])
     robots = request["robots"]
 
     def served(robot, node, stage):
@@ -50,7 +57,7 @@ def can_finish(request):
         others = [(robots[n], node) for n, (node, _) in enumerate(state) if n != number]
         line = [state[number][0]]
         for here in line:
-            for start, end in layout.edges:
+            for start, end in layout.edges(None):
                 if start == here and all(
                     _is_clear(layout, (start, end), robot, *other) for other in others
                 ):
@@ -86,39 +93,49 @@ def drive(dispatch, request, least_calls=0, rng=None, between=lambda request, ca
     """
     rng = rng or random.Random(0)
     request = {"time_limit_ms": 50} | request
-    radius = max(robot.get("radius", 0) for robot in request["robots"])
     layouts = {}
     for call in range(300):
         between(request, call)
         key = id(request["layout"])
         if key not in layouts:
-            layouts[key] = Layout(request["layout"], radius), request["layout"]
+            layouts[key] = Layout(request["layout"]), request["layout"]
         reply = dispatch(request)
         check(layouts[key][0], request, reply)
+        check_no_silence(reply)
         stuck = {each["id"] for each in reply["stuck"]}
         is_moving = any(each["released"] and not each["halted"] for each in reply["robots"])
         has_work = any(each["stops"] and each["id"] not in stuck for each in reply["robots"])
-        if not (
-            call < least_calls
-            or is_moving
-            or has_work
-            or len(reply["orders"]) > len(reply["stuck_orders"])
-        ):
+        reported = {each["id"] for each in reply["stuck_orders"]}
+        reported |= {route.get("order") for route in reply["routes"] if route["id"] in stuck}
+        has_orders = any(order["id"] not in reported for order in reply["orders"])
+        if not (call < least_calls or is_moving or has_work or has_orders):
             return reply
         request |= {"robots": [_driven(each, rng) for each in reply["robots"]]}
         request |= {"orders": reply["orders"]}
     raise AssertionError(f"stalled in silence: {reply}")
 
 
+def check_no_silence(reply):
+    """A robot with work and nothing released is at its stop, or says why it waits, or is stuck."""
+    stuck = {each["id"] for each in reply["stuck"]}
+    for robot, route in zip(reply["robots"], reply["routes"], strict=True):
+        stops = robot["stops"]
+        is_working = bool(stops) and stops[0].get("node") == robot["at"]
+        if (stops or "order" in route) and not (robot["released"] or is_working):
+            assert "waiting" in route or robot["id"] in stuck, (robot, route)
+
+
 def _driven(robot, rng):
     if robot["halted"]:
         return robot
     count = rng.randint(0, len(robot["released"]))
-    at, *released = [robot["at"], *robot["released"]][count:]
+    way = [robot["at"], *robot["released"]]
+    at, *released = way[count:]
     stops = robot["stops"]
     if not released and stops and stops[0].get("node") == at:
         stops = stops[1:]
-    return robot | {"at": at, "released": released, "stops": stops}
+    came_from = {"came_from": way[count - 1]} if count else {}
+    return robot | came_from | {"at": at, "released": released, "stops": stops}
 
 
 def has_work(reply):

@@ -118,5 +118,10 @@ EXAMPLES = {
         )
     },
     "convert": {"contest": Example({"map": "3 1 1\na A\n"}, {"problems": [_LISTED]})},
+    "survey": {
+        "siding": Example(
+            {"layout": _SIDING["layout"], "vehicles": [{"count": 2, "radius": 0.4}]}, None
+        )
+    },
     "render": {"solved": Example({"problem": _GHOSTS}, None)},
 }

@@ -12,9 +12,13 @@ from lockstep.formats.detect import Files
 from lockstep.formats.document import request_document
 from lockstep.formats.text import File
 from lockstep.model.verdicts import Verdict
+from lockstep.schemas.base import given
+from lockstep.schemas.dispatch import vehicle_document
 from lockstep.schemas.files import FilesSchema, ProblemsSchema
-from lockstep.schemas.layout import grid_layout_document, layout_document
+from lockstep.schemas.layout import drawing_document, grid_layout_document, layout_document, size_of
 from lockstep.schemas.plan import PlanSchema, VerdictSchema
+from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema
+from lockstep.solving.survey import placed, ranges_of, warnings_for_random_stops, warnings_of
 
 _BYTES_PER_CHARACTER = 40  # of a layout's file, as a tree
 
@@ -71,4 +75,23 @@ def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
     return {
         "problems": list(map(request_document, requests)),
         "warnings": contents.warnings or None,
+    }
+
+
+@blueprint.post("/survey")
+@blueprint.doc(**json_operation("survey"))
+@blueprint.arguments(SurveyRequestSchema())
+@blueprint.response(200, SurveySchema, description="Robots in place, and their stations.")
+def survey_site(asked: dict[str, Any]) -> dict[str, Any]:
+    """Put robots on a site, and find the stations that they can drive between."""
+    layout, vehicles = asked["layout"], asked["vehicles"]
+    current_ticket().growing(size_of(layout))
+    ranges = ranges_of(layout, vehicles)
+    robots = placed(ranges, [vehicle.count for vehicle in vehicles], asked.get("seed", 0))
+    stations = (own.stations(dwell=None) for own in ranges)
+    return {
+        "robots": list(map(vehicle_document, robots)),
+        "stations": [{"stops": list(map(given, stops))} for stops in stations],
+        "warnings": warnings_of(ranges) + warnings_for_random_stops(ranges, has_stops=False),
+        "drawing": drawing_document(layout) if layout.grid else None,
     }

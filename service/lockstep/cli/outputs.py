@@ -1,5 +1,6 @@
 """Results for a person, and for a program."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -16,6 +17,7 @@ from lockstep.model.verdicts import Verdict
 _SHOWN_PATHS = 10
 _SHOWN_MOVES = 80
 CSV_HEADER = "agents,status,steps,sum_of_costs,lower_bound,solve_ms"
+_FORMULA = re.compile(r"((?:^|;) *)(?=[-+=@])")
 CLEAR_LINE = "\r\x1b[K"
 
 
@@ -45,6 +47,15 @@ def csv_row(agents: int, solution: Solution) -> str:
     figures = solution.steps, solution.sum_of_costs, solution.lower_bound, solution.stats.solve_ms
     texts = ["" if figure is None else str(figure) for figure in figures]
     return ",".join([str(agents), solution.status, *texts])
+
+
+def as_cell(text: str) -> str:
+    """A user's text for CSV, in which a spreadsheet finds no formula and a terminal no command."""
+    printable = "".join(
+        each if each.isprintable() else "\N{REPLACEMENT CHARACTER}" for each in text
+    )
+    # Where semicolons part cells, a formula may begin after one too.
+    return _FORMULA.sub(r"\1'", printable)
 
 
 def _costs(steps: int, sum_of_costs: int | None) -> str:

@@ -11,7 +11,7 @@ import orjson
 
 from lockstep.cli import options
 from lockstep.cli.inputs import warn
-from lockstep.cli.outputs import progress_bar
+from lockstep.cli.outputs import as_cell, progress_bar
 from lockstep.errors import InputError, counted
 from lockstep.files.disk import file_of, files_of
 from lockstep.files.layouts import read_layout, read_site_document
@@ -19,6 +19,7 @@ from lockstep.formats.site_svg import draw_workday
 from lockstep.model.dispatches import MAX_VEHICLES, DispatchCall, SiteStop, Vehicle
 from lockstep.model.ids import name_of
 from lockstep.model.layouts import Layout
+from lockstep.model.scenarios import VehicleType, type_of
 from lockstep.model.workdays import Workday
 from lockstep.schemas.base import load
 from lockstep.schemas.site import SiteSchema
@@ -93,7 +94,7 @@ def simulate(
         figures = _figures(day)
         if as_csv:
             places = "; ".join(place["node"] for place in figures["worst_places"])
-            row = figures | {"stuck": len(day.stuck), "worst_places": places}
+            row = figures | {"stuck": len(day.stuck), "worst_places": as_cell(places)}
             table.writerows([row.values()] if number else [_COLUMNS, row.values()])
         else:
             click.echo(orjson.dumps(figures) if as_json else _describe(day))
@@ -105,18 +106,18 @@ def simulate(
 def _days(
     layout: Layout, given: dict[str, Any], asked: dict[str, Any], settings: Settings
 ) -> Iterator[Workday]:
-    from lockstep.solving.simulation.survey import Survey
+    from lockstep.solving.survey import placed, ranges_of, warnings_for_random_stops
 
     traits = {name: asked[name] for name in ("radius", "speed", "turn_speed")}
     own = DispatchCall(layout, given.get("robots", ())).robots
-    survey = Survey(layout, own[0] if own else Vehicle("", "", **traits))
-    sources = given.get("orders") or [given.get("places") or survey.stations(asked["dwell"])]
-    warn(list(survey.warnings(has_stations=bool(given.get("orders") or given.get("places")))))
+    ranges = ranges_of(layout, [type_of(own[0]) if own else VehicleType(**traits)])
+    sources = given.get("orders") or [given.get("places") or ranges[0].stations(asked["dwell"])]
+    warn(warnings_for_random_stops(ranges, bool(given.get("orders") or given.get("places"))))
     fleets = []
     for count in asked["counts"]:
         wanted = count or len(own) or _ROBOTS
         is_own = own and not count
-        robots = own if is_own else survey.placed(min(wanted, MAX_VEHICLES), asked["seed"] or 0)
+        robots = own if is_own else placed(ranges, [min(wanted, MAX_VEHICLES)], asked["seed"] or 0)
         if len(robots) == wanted:
             fleets.append(robots)
         else:

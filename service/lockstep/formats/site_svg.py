@@ -23,6 +23,7 @@ def draw_workday(layout: Layout, day: Workday) -> str:
 class _Picture:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._lanes_by_ends = {lane.ends: lane for lane in layout.lanes}
         points = [*layout.nodes, *(point for edge in layout.edges for point in edge.via or ())]
         xs, ys = ([getattr(point, axis) for point in points] for axis in "xy")
         margin = _MARGIN * max(max(xs) - min(xs), max(ys) - min(ys), 10)
@@ -45,7 +46,7 @@ class _Picture:
 
     def _course(self, start: str, end: str) -> list[Point]:
         level = self._layout.node(start).level
-        bends = [self._spot(point, level) for point in self._layout.course(start, end)[1:-1]]
+        bends = [self._spot(point, level) for point in self._lanes_by_ends[start, end].via or ()]
         return [self._node(start), *bends, self._node(end)]
 
     def drawn(self, day: Workday) -> str:
@@ -81,8 +82,8 @@ class _Picture:
     def _lanes(self) -> Iterator[str]:
         layout = self._layout
         lines = []
-        for start, end in layout.lanes:
-            is_one_way = (end, start) not in layout.lanes
+        for start, end in self._lanes_by_ends:
+            is_one_way = (end, start) not in self._lanes_by_ends
             if layout.node(start).level == layout.node(end).level and (is_one_way or start < end):
                 course = self._course(start, end)
                 lines.append(_line(course))

@@ -52,7 +52,7 @@ class Stuck:
     """A robot that cannot reach its next stop or goal."""
 
     id: str
-    reason: Literal["fixed", "unreachable", "blocked", "invalid", "halted"]
+    reason: Literal["fixed", "unreachable", "blocked", "invalid", "halted", "obstructed", "flat"]
     detail: str
     by: tuple[str, ...] | None = None
     """If it is blocked, the robots in its way. With none, closures are."""

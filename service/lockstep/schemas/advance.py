@@ -52,11 +52,15 @@ class StuckSchema(Strict):
 
     id = fields.String(**about("The robot's id."))
     reason = fields.String(
-        **about("`fixed`, `halted`, `unreachable`, `blocked` or `invalid`. New codes may come.")
+        **about(
+            "`fixed`, `halted`, `unreachable`, `blocked`, `obstructed`, `flat` or `invalid`."
+            " New codes may come."
+        )
     )
     detail = fields.String(**about("The reason, as a sentence."))
     by = fields.List(
-        fields.String(), **if_it_applies("If `blocked`: the ids of the robots in its way.")
+        fields.String(),
+        **if_it_applies("If `blocked` or `obstructed`: the robots or obstacles in its way."),
     )
 
 

@@ -1,21 +1,23 @@
 """marshmallow, made strict and quick to refuse.
 
-marshmallow takes 17 µs for each nested object, which is seconds for a large fleet. So a list is
-read a column at a time: each field checks all its values at once, by its own type and validators.
-Only if that fails are the items loaded one by one, to find the places of the faults.
+marshmallow takes 17 µs for each nested object, which is seconds for a large fleet. So each field
+reads a whole column of values at once, by its own type and validators, and a single value is a
+column of one. Only a list that has a fault is read item by item, to find its place.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from difflib import get_close_matches
 from functools import partial
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, islice, pairwise, repeat
+from typing import Any, ClassVar
 
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from lockstep.errors import MAX_FAULTS, Fault, InputError, InvalidField, OverLimit, quoted
+from lockstep.model.ids import name_of
 from lockstep.settings import Settings
 
 active_limits: ContextVar[Settings] = ContextVar("limits")
@@ -30,23 +32,38 @@ def load(schema: Schema, document: Any, limits: Settings) -> Any:
     try:
         return schema.load(document)
     except ValidationError as error:
-        faults = list(islice(_faults(error.messages, []), MAX_FAULTS))
+        faults = list(islice(_faults(error.messages, [], document), MAX_FAULTS))
         raise InvalidField(faults[0].detail, faults=faults) from None
     finally:
         active_limits.reset(token)
 
 
-def _faults(messages: Any, path: list[str | int]) -> Iterator[Fault]:
+def _faults(messages: Any, path: list[str | int], document: Any) -> Iterator[Fault]:
     if isinstance(messages, dict):
         for key, inner in messages.items():
             is_whole = key == "_schema" and not isinstance(inner[0], _Unknown)
-            yield from _faults(inner, path if is_whole else [*path, key])
+            yield from _faults(inner, path if is_whole else [*path, key], document)
         return
     steps = [str(step)[:100].replace("~", "~0").replace("/", "~1") for step in path]
     dotted = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
     name = dotted.removeprefix(".")
     subject = quoted(name, 60) if isinstance(messages[0], _Unknown) else name or "the document"
-    yield Fault("".join(f"/{step}" for step in steps), f"{subject} {messages[0]}")
+    detail = f"{subject} {messages[0]}{_owner_at(path, document)}"
+    yield Fault("".join(f"/{step}" for step in steps), detail)
+
+
+def _owner_at(path: list[str | int], document: Any) -> str:
+    """The name of the listed thing that has the fault, since an index is hard to find by eye."""
+    owner = ""
+    part = document
+    for list_name, step in pairwise(["", *path[:-1]]):
+        part = part[step]
+        if isinstance(step, int) and isinstance(part, dict):
+            names = [part.get("start"), part.get("end")] if "end" in part else [part.get("id")]
+            texts = [name_of(name) for name in names if isinstance(name, str)]
+            if len(texts) == len(names):
+                owner = f" ({str(list_name).removesuffix('s')} {' to '.join(texts)})"
+    return owner
 
 
 class _Unknown(str):
@@ -87,33 +104,37 @@ class Strict(Schema):
         }
 
 
-def _require(values: Sequence[Any], *kinds: type) -> None:
-    if not set(map(type, values)).issubset(kinds):
-        raise ValidationError("must all be of one type")
-
-
 class Record(Strict):
     """An object that a request may have very many of."""
 
-    build: Callable[..., Any]
-    """Takes the fields in their order, with None for one that is absent."""
+    model: ClassVar[Any]
+    """The named tuple that it is read as. Their fields are paired by name."""
 
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> Any:
-        return self.build(*map(data.get, self.load_fields))
+        (built,) = self.build({name: [value] for name, value in data.items()}, 1)
+        return built
 
     def read_column(self, items: list[Any]) -> list[Any]:
-        _require(items, dict)
-        keys = set(chain.from_iterable(items))
-        if not keys <= self.load_fields.keys():
+        if not set(map(type, items)) <= {dict}:
+            raise ValidationError("must be an object")
+        names = set(chain.from_iterable(items))
+        if not names <= self.load_fields.keys():
             raise ValidationError("has an unknown field")
-        columns = [
-            _column_of(items, name, field)
-            if field.required or name in keys
-            else [None] * len(items)
+        columns = {
+            name: _column_of(items, name, field)
             for name, field in self.load_fields.items()
+            if field.required or name in names
+        }
+        return self.build(columns, len(items))
+
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        """A column has None where an object lacks that field."""
+        defaults = self.model._field_defaults
+        filled = [
+            _filled(columns.get(name), defaults.get(name), count) for name in self.model._fields
         ]
-        return list(map(self.build, *columns))
+        return list(map(partial(tuple.__new__, self.model), zip(*filled, strict=True)))
 
 
 def _column_of(items: list[dict[str, Any]], name: str, field: Any) -> list[Any]:
@@ -122,6 +143,20 @@ def _column_of(items: list[dict[str, Any]], name: str, field: Any) -> list[Any]:
         return field.read_column(values)
     read = iter(field.read_column([value for value in values if value is not None]))
     return [None if value is None else next(read) for value in values]
+
+
+def _filled(column: list[Any] | None, default: Any, count: int) -> Iterable[Any]:
+    if column is None:
+        return repeat(default, count)
+    if default is None or None not in column:
+        return column
+    return [default if value is None else value for value in column]
+
+
+def given(item: Any) -> dict[str, Any]:
+    """The fields of a named tuple that are not None."""
+    named = zip(item._fields, item, strict=True)
+    return {name: value for name, value in named if value is not None}
 
 
 def about(
@@ -140,19 +175,38 @@ def if_it_applies(description: str, **more: Any) -> dict[str, Any]:
     return about(description, required=False, nullable=False, **more)
 
 
-class Text(fields.String):
-    default_error_messages = {**_PRESENCE, "invalid": "must be text"}
+class _Plain(fields.Field[Any]):
+    """A value that is taken as JSON gives it, if it has the right type."""
+
+    kinds: ClassVar[set[type]]
+    fault: ClassVar[str]
+    default_error_messages = _PRESENCE
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> Any:
+        self._check_kinds([value])
+        return value
 
     def read_column(self, values: list[Any]) -> list[Any]:
-        _require(values, str)
-        if self.validators:
-            for text in self._extremes(values):
-                self._validate(text)
+        self._check_kinds(values)
+        for value in self._extremes(values) if self.validators and values else ():
+            self._validate(value)
         return values
 
-    def _extremes(self, texts: list[str]) -> set[str]:
-        """Those that pass only if all do."""
-        return {min(texts, key=len), max(texts, key=len)} if texts else set()
+    def _check_kinds(self, values: list[Any]) -> None:
+        if not set(map(type, values)) <= self.kinds:
+            raise ValidationError(self.fault)
+
+    def _extremes(self, values: list[Any]) -> Iterable[Any]:
+        """Those that pass the validators only if all do."""
+        return min(values), max(values)
+
+
+class Text(_Plain, fields.String):
+    kinds = {str}
+    fault = "must be text"
+
+    def _extremes(self, values: list[Any]) -> Iterable[Any]:
+        return min(values, key=len), max(values, key=len)
 
 
 class Choice(Text):
@@ -160,54 +214,49 @@ class Choice(Text):
         check = validate.OneOf(choices, error="must be one of: {choices}")
         super().__init__(validate=check, **options)
 
-    def _extremes(self, texts: list[str]) -> set[str]:
-        return set(texts)
+    def _extremes(self, values: list[Any]) -> Iterable[Any]:
+        return set(values)
 
 
-class Whole(fields.Integer):
-    default_error_messages = {**_PRESENCE, "invalid": "must be a whole number"}
+class Whole(_Plain, fields.Integer):
+    kinds = {int}
+    fault = "must be a whole number"
 
     def __init__(self, least: int, most: int = _LARGEST_INTEGER, **options: Any) -> None:
         check = validate.Range(least, most, error="must be from {min} to {max}")
-        super().__init__(strict=True, validate=check, **options)
-
-    def read_column(self, values: list[Any]) -> list[Any]:
-        _require(values, int)
-        if values:
-            self._validate(min(values))
-            self._validate(max(values))
-        return values
+        super().__init__(validate=check, **options)
 
 
-class Number(fields.Float):
-    default_error_messages = _PRESENCE
+class Number(_Plain, fields.Float):
+    kinds = {int, float}
+    fault = "must be a number"
 
-    def __init__(self, least: float = 0, most: float | None = None, **options: Any) -> None:
+    def __init__(
+        self, least: float = 0, most: float | None = None, *, above: bool = False, **options: Any
+    ) -> None:
+        """If it must be `above` the least, that is no value of it."""
         error = "must be {min} or more" if most is None else "must be from {min:g} to {max:g}"
-        super().__init__(validate=validate.Range(least, most, error=error), **options)
+        checks: list[Any] = [validate.Range(least, most, error=error)]
+        if above:
+            checks.append(validate.NoneOf([least], error="must be above {values}"))
+        super().__init__(validate=checks, **options)
 
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> float:
-        if type(value) not in (int, float):
-            raise ValidationError("must be a number")
-        return float(value)
-
-    def read_column(self, values: list[Any]) -> list[Any]:
-        _require(values, int, float)
-        if values:
-            self._validate(min(values))
-            self._validate(max(values))
-        return values
+    def _check_kinds(self, values: list[Any]) -> None:
+        super()._check_kinds(values)
+        if any(map(math.isnan, values)):  # from the library; no range would refuse it
+            raise ValidationError(self.fault)
 
 
-class Flag(fields.Boolean):
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> bool:
-        if not isinstance(value, bool):
-            raise ValidationError("must be true or false")
-        return value
+class Flag(_Plain, fields.Boolean):
+    kinds = {bool}
+    fault = "must be true or false"
 
-    def read_column(self, values: list[Any]) -> list[Any]:
-        _require(values, bool)
-        return values
+
+class Opaque(_Plain, fields.Dict):
+    """Any JSON object. Lockstep only passes it on."""
+
+    kinds = {dict}
+    fault = "must be an object"
 
 
 class Part(fields.Nested):
@@ -244,10 +293,15 @@ class Items(fields.List[Any]):
         return getattr(limits, self.limit) if isinstance(self.limit, str) else self.limit
 
     def read_column(self, lists: list[Any]) -> list[Any]:
-        _require(lists, list)
+        if not set(map(type, lists)) <= {list}:
+            raise ValidationError("must be a list")
         lengths = list(map(len, lists))
         if (most := self.most(active_limits.get())) and max(lengths, default=0) > most:
             raise ValidationError("has too many items")
+        for extreme in (
+            (min(lists, key=len), max(lists, key=len)) if self.validators and lists else ()
+        ):
+            self._validate(extreme)
         items = iter(self.inner.read_column(list(chain.from_iterable(lists))))
         return [list(islice(items, length)) for length in lengths]
 
@@ -282,4 +336,11 @@ class Written(fields.List[Any]):
     """A list in a reply that is JSON already, because marshmallow would take too long over it."""
 
     def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:
+        return value
+
+
+class WrittenPart(fields.Nested):
+    """The same for an object."""
+
+    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:  # type: ignore[override]
         return value

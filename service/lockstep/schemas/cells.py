@@ -17,7 +17,7 @@ class CellSchema(Record):
     row = Whole(0, **about("Counted down from 0."))
     col = Whole(0, **about("Counted to the right from 0."))
 
-    build = Cell
+    model = Cell
 
     def _serialize(self, obj: Any, *, many: bool = False) -> Any:
         return {"row": obj.row, "col": obj.col}

@@ -2,16 +2,27 @@
 
 from typing import Any
 
-from marshmallow import fields, post_load
+from marshmallow import fields, post_load, validate
 
 from lockstep.model import dispatches
-from lockstep.model.dispatches import Dispatch, DispatchCall, SiteOrder, SiteStop, Vehicle
+from lockstep.model.dispatches import (
+    Battery,
+    Dispatch,
+    DispatchCall,
+    Forecast,
+    Obstacle,
+    SiteOrder,
+    SiteStop,
+    Vehicle,
+)
 from lockstep.model.orders import MAX_ORDERS
 from lockstep.model.robots import MAX_STOPS
 from lockstep.schemas.advance import StuckOrderSchema, StuckSchema
 from lockstep.schemas.base import (
     Flag,
     Items,
+    Number,
+    Opaque,
     Part,
     Record,
     Strict,
@@ -19,12 +30,24 @@ from lockstep.schemas.base import (
     Whole,
     Written,
     about,
+    given,
     if_it_applies,
 )
 from lockstep.schemas.cells import ID_LENGTH
-from lockstep.schemas.layout import LayoutSchema, given, real
+from lockstep.schemas.layout import LayoutSchema, PointSchema, real
 
-_DEFAULTS = tuple(map(Vehicle._field_defaults.get, Vehicle._fields))
+_LATEST = 1e15  # seconds on a client's clock, which may count from 1970
+_CORNERS = validate.Length(
+    3, dispatches.MAX_FOOTPRINT_POINTS, error="must have from {min} to {max} points"
+)
+
+
+def _moment(description: str) -> Number:
+    return Number(-_LATEST, _LATEST, **about(description, required=False, format="double"))
+
+
+def _names(description: str) -> Items:
+    return Items(Text(), **about(description, required=False))
 
 
 class SiteStopSchema(Record):
@@ -35,8 +58,13 @@ class SiteStopSchema(Record):
     dwell = real("Seconds, as a forecast. The client drops a stop when its work is done.")
     avoid = Items(Text(), **about("Zones to keep out of, on the way to it.", required=False))
     order = Text(validate=ID_LENGTH, **about("The order that it came from.", required=False))
+    loaded = Flag(**about("The robot carries a load on the way to it.", required=False))
+    charge = Flag(
+        **about("The robot should charge here. Lockstep adds and removes it.", required=False)
+    )
+    data = Opaque(**about("Any object. It comes back unchanged.", required=False))
 
-    build = SiteStop
+    model = SiteStop
 
 
 class SiteOrderSchema(Record):
@@ -48,45 +76,78 @@ class SiteOrderSchema(Record):
         Text(), **about("The ids of those that may take it. Default: all.", required=False)
     )
     priority = Whole(-(2**31), **about("The higher goes first. Default: 0.", required=False))
+    types = _names("The types of robot that may take it. Default: all.")
+    due = _moment("When it should be finished, in seconds on the clock of `now`.")
 
-    @staticmethod
-    def build(
-        name: str, stops: list[SiteStop], robots: list[str] | None, priority: int | None
-    ) -> SiteOrder:
-        return SiteOrder(name, stops, robots, priority or 0)
+    model = SiteOrder
 
 
-class VehicleSchema(Record):
-    """A robot on a layout. It holds its node and its released edges."""
+class BatterySchema(Record):
+    """With this, Lockstep decides when and where a robot charges."""
+
+    level = Number(0, 1, **about("The share of a full charge that is left.", format="double"))
+    runtime = real("Seconds that a full charge lasts.", positive=True, required=True)
+    charge_time = real("Seconds from empty to full.", positive=True, required=True)
+    reserve = Number(
+        0,
+        1,
+        **about("The share to keep at all times. Default: 0.15.", required=False, format="double"),
+    )
+
+    model = Battery
+
+
+class TraitsSchema(Record):
+    """What a robot is, wherever it stands."""
+
+    type = Text(**about("A name, which decides the edges that it may use.", required=False))
+    radius = real("Metres by which its centre or its footprint is grown. Default: 0.")
+    footprint = Items(
+        Part(PointSchema),
+        validate=_CORNERS,
+        **about("It covers their convex hull. x is forwards. Default: a disc.", required=False),
+    )
+    speed = real("Metres a second. Default: 1.", positive=True)
+    turn_speed = real("Degrees a second, on the spot; 0 if it cannot. Default: at once.")
+    acceleration = real("Metres a second, each second. Default: at once.", positive=True)
+    battery = Part(BatterySchema, **about("Default: it never charges.", required=False))
+
+
+class VehicleSchema(TraitsSchema):
+    """A robot on a layout. It holds all the floor that it sweeps on its released edges."""
 
     id = Text(validate=ID_LENGTH, **about("Its name."))
     at = Text(**about("The last node that it reached."))
+    came_from = Text(**about("The node before `at`, which tells how it stands.", required=False))
+    heading = real(
+        "How it stood on `at`, in degrees anticlockwise from +x. Default: unknown.", signed=True
+    )
     released = Items(
         Text(),
         limit=dispatches.MAX_RELEASED,
         **about("The nodes after `at` that it may drive to, in order.", required=False),
     )
-    radius = real("Metres. Default: 0.")
-    speed = real("Metres a second. Default: 1.")
-    turn_speed = real("Degrees a second, on the spot. Default: at once.")
-    heading = real("Degrees anticlockwise from +x. Default: unknown.", signed=True)
     stops = Items(Part(SiteStopSchema), limit=MAX_STOPS, **about("In order.", required=False))
-    avoid = Items(
-        Text(), **about("Zones that it may not enter, but to reach a stop there.", required=False)
-    )
+    avoid = _names("Zones that it may not enter, but to reach a stop there.")
+    permits = _names("The zones that it asks for and has been granted.")
     halted = Flag(**about("It keeps what it holds, and gets no more.", required=False))
     memo = Text(
         **about("Opaque text from the last reply, which carries its route.", required=False)
     )
 
-    @staticmethod
-    def build(*values: Any) -> Vehicle:
-        return Vehicle._make(
-            [
-                default if value is None else value
-                for value, default in zip(values, _DEFAULTS, strict=True)
-            ]
-        )
+    model = Vehicle
+
+
+class ObstacleSchema(Record):
+    """A round thing on the floor, such as a vehicle that a person is driving."""
+
+    id = Text(validate=ID_LENGTH, **about("Its name."))
+    x = real("Metres.", signed=True, required=True)
+    y = real("Metres.", signed=True, required=True)
+    radius = real("Metres.", required=True)
+    level = Text(**about("That of the nodes round it, if they have one.", required=False))
+
+    model = Obstacle
 
 
 class ClosedEdgeSchema(Record):
@@ -95,9 +156,8 @@ class ClosedEdgeSchema(Record):
     start = Text(**about("A node's id."))
     end = Text(**about("A node's id."))
 
-    @staticmethod
-    def build(start: str, end: str) -> tuple[str, str]:
-        return start, end
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        return list(zip(columns["start"], columns["end"], strict=True))
 
 
 class DispatchRequestSchema(Strict):
@@ -110,6 +170,12 @@ class DispatchRequestSchema(Strict):
     )
     closed_nodes = Items(Text(), **about("Nothing new is released onto them.", required=False))
     closed_edges = Items(Part(ClosedEdgeSchema), **about("Nor onto these.", required=False))
+    obstacles = Items(
+        Part(ObstacleSchema),
+        limit=dispatches.MAX_OBSTACLES,
+        **about("Nothing new is released that would touch one.", required=False),
+    )
+    now = _moment("The present, in seconds on any clock of yours. An order's `due` needs it.")
     lookahead = real("Seconds of driving to keep released, where the way is free. Default: 2.")
     time_limit_ms = Whole(1, **about("Default: 100.", required=False))
     seed = Whole(0, **about("For random choices. Default: 0.", required=False))
@@ -117,6 +183,13 @@ class DispatchRequestSchema(Strict):
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> DispatchCall:
         return DispatchCall(**data)
+
+
+class AskSchema(Strict):
+    """Open this door or call this lift, then list the zone in the robot's `permits`."""
+
+    zone = fields.String(**about("The zone's id."))
+    node = fields.String(**about("The node by which the robot enters it."))
 
 
 class ForecastSchema(Strict):
@@ -129,6 +202,19 @@ class ForecastSchema(Strict):
     )
     waits_for = fields.List(
         fields.String(), **if_it_applies("The robots that must pass before its release can go on.")
+    )
+    waiting = fields.String(
+        **if_it_applies(
+            "Why a robot with work has nothing released: `robot`, `permit`, `charger` or `time`."
+            " New codes may come."
+        )
+    )
+    asks = fields.List(
+        fields.Nested(AskSchema), **if_it_applies("The permits that it holds or will soon need.")
+    )
+    order = fields.String(**if_it_applies("The order that it heads for, which may still change."))
+    done_in = fields.Float(
+        **if_it_applies("Seconds until all its stops should be done.", format="double")
     )
 
 
@@ -146,16 +232,35 @@ class DispatchSchema(Strict):
     )
 
 
-def _with_stops(item: Vehicle | SiteOrder) -> dict[str, Any]:
-    return given(item) | {"stops": list(map(given, item.stops))}
+def order_document(order: SiteOrder) -> dict[str, Any]:
+    document = given(order)
+    document["stops"] = list(map(given, order.stops))
+    return document
+
+
+def vehicle_document(robot: Vehicle) -> dict[str, Any]:
+    document = given(robot)
+    document["stops"] = list(map(given, robot.stops))
+    if robot.footprint:
+        document["footprint"] = list(map(given, robot.footprint))
+    if robot.battery:
+        document["battery"] = given(robot.battery)
+    return document
+
+
+def _forecast_document(route: Forecast) -> dict[str, Any]:
+    document = given(route)
+    if route.asks:
+        document["asks"] = list(map(given, route.asks))
+    return document
 
 
 def dispatch_document(dispatch: Dispatch) -> dict[str, Any]:
     """What DispatchSchema should dump."""
     return {
-        "robots": list(map(_with_stops, dispatch.robots)),
-        "orders": list(map(_with_stops, dispatch.orders)),
-        "routes": list(map(given, dispatch.routes)),
+        "robots": list(map(vehicle_document, dispatch.robots)),
+        "orders": list(map(order_document, dispatch.orders)),
+        "routes": list(map(_forecast_document, dispatch.routes)),
         "stuck": dispatch.stuck,
         "stuck_orders": dispatch.stuck_orders,
     }

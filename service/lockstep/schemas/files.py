@@ -6,7 +6,17 @@ from typing import Any
 from marshmallow import ValidationError, fields, post_load
 
 from lockstep.errors import InvalidField
-from lockstep.schemas.base import Flag, Number, Strict, Text, Whole, Written, about, if_it_applies
+from lockstep.schemas.base import (
+    Flag,
+    Number,
+    Strict,
+    Text,
+    Whole,
+    Written,
+    WrittenPart,
+    about,
+    if_it_applies,
+)
 from lockstep.schemas.layout import LayoutSchema
 from lockstep.schemas.problem import ProblemSchema
 
@@ -18,11 +28,6 @@ class _Base64(Text):
             return base64.b64decode(text, validate=True)
         except ValueError:
             raise ValidationError("must be base64, with no `data:` before it") from None
-
-
-class _WrittenPart(fields.Nested):
-    def _serialize(self, value: Any, attr: str | None, obj: Any, **_: Any) -> Any:  # type: ignore[override]
-        return value
 
 
 class FilesSchema(Strict):
@@ -63,7 +68,7 @@ class ProblemsSchema(Strict):
 
     problems = Written(fields.Nested(ProblemSchema), **about("Each is ready to be solved."))
     grid = Written(fields.String(), **if_it_applies("The rows of a map that has no agents."))
-    layout = _WrittenPart(
+    layout = WrittenPart(
         LayoutSchema, **if_it_applies("Of a site's file, a ROS map or a picture: for dispatch.")
     )
     warnings = Written(

@@ -42,7 +42,7 @@ class AgentSchema(Record):
     start = Part(CellSchema, **about("Where it stands at first."))
     goal = Part(CellSchema, **about("Where it must stand at the end."))
 
-    build = Agent
+    model = Agent
 
 
 class ProblemSchema(Strict):
@@ -84,7 +84,7 @@ class ProblemSchema(Strict):
         get_args(Objective),
         **about(
             "What to minimise: `makespan`, the steps (ghost's default), or `sum_of_costs`, the sum"
-            " of arrivals (fleet's). Naming it adds those to the reply. Not for body mode.",
+            " of arrivals (fleet's). Not for body mode.",
             required=False,
         ),
     )

@@ -3,7 +3,6 @@
 from typing import Any, get_args
 
 from lockstep.model import robots as limits
-from lockstep.model.cells import Cell
 from lockstep.model.orders import Order
 from lockstep.model.robots import Closure, Drive, Heading, Robot, Stop, Zone
 from lockstep.schemas.base import Choice, Items, Part, Record, Text, Whole, about
@@ -19,9 +18,11 @@ class StopSchema(Record):
     dwell = Whole(0, **about("Steps to wait there. Default: 0.", required=False))
     order = Text(validate=ID_LENGTH, **about("The order that it came from.", required=False))
 
-    @staticmethod
-    def build(cell: Cell, dwell: int | None, order: str | None) -> Stop:
-        return Stop(cell, dwell or 0).of_order(order)
+    model = Stop
+
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        stops = super().build(columns, count)
+        return list(map(Stop.of_order, stops, columns["order"])) if "order" in columns else stops
 
 
 class OrderSchema(Record):
@@ -34,11 +35,7 @@ class OrderSchema(Record):
     )
     priority = Whole(-(2**31), **about("The higher goes first. Default: 0.", required=False))
 
-    @staticmethod
-    def build(
-        name: str, stops: list[Stop], robots: list[str] | None, priority: int | None
-    ) -> Order:
-        return Order(name, stops, robots, priority or 0)
+    model = Order
 
 
 class RobotSchema(Record):
@@ -77,10 +74,14 @@ class RobotSchema(Record):
         **about("Opaque text from `/v1/advance`, which helps its next call.", required=False)
     )
 
-    def build(self, *values: Any) -> dict[str, Any]:
-        """A Robot's arguments. Only the list knows the default of its id."""
-        named = zip(self.load_fields, values, strict=True)
-        return {name: value for name, value in named if value is not None}
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        """Each Robot's arguments. Only the list knows the default of its id."""
+        robots: list[dict[str, Any]] = [{} for _ in range(count)]
+        for name, column in columns.items():
+            for robot, value in zip(robots, column, strict=True):
+                if value is not None:
+                    robot[name] = value
+        return robots
 
 
 class ZoneSchema(Record):
@@ -89,7 +90,7 @@ class ZoneSchema(Record):
     id = Text(validate=ID_LENGTH, **about("Its name."))
     cells = cell_list("One at least.", required=True)
 
-    build = Zone
+    model = Zone
 
 
 class ClosureSchema(Record):
@@ -99,9 +100,11 @@ class ClosureSchema(Record):
     first_step = Whole(1, **about("Default: 1.", required=False))
     last_step = Whole(1, **about("The last step in which it is closed."))
 
-    @staticmethod
-    def build(cell: Cell, first_step: int | None, last_step: int) -> Closure:
-        return Closure(cell, first_step or 1, last_step)
+    model = Closure
+
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        firsts = [step or 1 for step in columns.get("first_step", [None] * count)]
+        return super().build(columns | {"first_step": firsts}, count)
 
 
 def robots_of(items: list[dict[str, Any]]) -> list[Robot]:

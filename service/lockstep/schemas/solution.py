@@ -21,7 +21,7 @@ class DependencySchema(Record):
     robot = Text(**about("…the robot with this id…"))
     robot_move = Whole(1, **about("…has finished this move."))
 
-    build = Dependency
+    model = Dependency
 
 
 class AgentPathSchema(Strict):

@@ -1,7 +1,7 @@
 """Every reply here is checked by the reference rules."""
 
-import base64
 import random
+import re
 
 import pytest
 
@@ -176,10 +176,9 @@ def test_an_untidy_layout_far_from_the_origin_works():
 
 def damaged(memo, rng):
     head, _, moves = memo.rpartition(" ")
-    noise = bytes(rng.choice([0, 0, 1, 2, 3, 255]) for _ in range(rng.randrange(80)))
-    return rng.choice(
-        [f"{head} {base64.b64encode(noise).decode()}", f"{head} {moves[4:]}", "", "d1"]
-    )
+    noise = "".join(rng.choices("ABCDEFGHKMg/é ", k=rng.randrange(80)))
+    numbers = re.sub(r"\b\d+\b", lambda _: str(rng.choice([0, 1, 9_999_999])), head)
+    return rng.choice([f"{head} {noise}", f"{head} {moves[2:]}", f"{numbers} {moves}", "", "d1"])
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -198,7 +197,7 @@ def test_nothing_that_happens_between_calls_is_unsafe_or_stops_the_work(seed):
             request["robots"] = [each | {"halted": False} for each in robots]
         elif call % 10 == 9:
             held = {node for each in robots for node in (each["at"], *each["released"])}
-            robot |= {"at": rng.choice([*set(cells) - held, robot["at"]]), "released": []}
+            robot |= {"at": rng.choice([*sorted(set(cells) - held), robot["at"]]), "released": []}
         elif call == 15:
             request["layout"] = {"grid": [*ROOMS, "." * 9]}
         elif call == 25:

@@ -51,6 +51,16 @@ def test_a_higher_priority_goes_first_however_far():
     assert reply["robots"][0]["stops"][0]["order"] == "urgent"
 
 
+def test_an_order_that_is_blocked_starves_no_other():
+    problem = fleet(["....."], robot((0, 0), id="r"), robot((0, 1), id="s"))
+    orders = [order("x", (0, 4), robots=["r"]), order("y", (0, 2), robots=["r"], priority=-1)]
+    for _ in range(12):
+        reply = advance(problem, orders, 5)
+        problem, orders = problem | {"robots": reply["robots"]}, reply["orders"]
+    assert [each["id"] for each in orders] == ["x"]
+    assert [(each["id"], each["reason"]) for each in reply["stuck"]] == [("r", "blocked")]
+
+
 def test_an_order_goes_only_to_a_robot_that_may_and_can_do_it():
     grid = ["....#..", "....#.."]
     robots = robot((0, 0), id="a"), robot((1, 3), id="b"), robot((0, 6), id="c", drive="fixed")

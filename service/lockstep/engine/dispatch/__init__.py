@@ -4,7 +4,7 @@ A stretch is released once all who come before have left it. That order has no c
 move in it can always be made, however late any robot runs (Hönig et al. 2019).
 """
 
-from lockstep.engine.dispatch.dispatcher import Dispatcher
-from lockstep.engine.dispatch.site import site_for
+from lockstep.engine.dispatch.call import Outcome, plan_call, unprepared
+from lockstep.engine.dispatch.kinds import site_for_robots
 
-__all__ = ["Dispatcher", "site_for"]
+__all__ = ["Outcome", "plan_call", "site_for_robots", "unprepared"]

@@ -1,119 +1,197 @@
 """What the robots hold as a call begins, and when they should have passed it."""
 
-import math
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.dispatch.site import Site
-from lockstep.engine.search.prioritized.reservation_table import FOREVER
-from lockstep.engine.space.site.site_motions import LATENESS, Kind, steps_of
-from lockstep.engine.space.site.touching import pieces_near
-from lockstep.model.dispatches import DispatchCall, Vehicle
-from lockstep.model.ids import listed, name_of
+from lockstep.engine.dispatch.kinds import kinds_of, paces_of
+from lockstep.engine.dispatch.memos import Memo
+from lockstep.engine.dispatch.stances import states_of
+from lockstep.engine.runtime.kernels import inline, kernel
+from lockstep.engine.runtime.kernels.arrays import I64, signed
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.search.traffic.fleet import ROBOT, Robots
+from lockstep.engine.search.traffic.timetable import HOLD, Holds
+from lockstep.engine.space.site.distances import Pace
+from lockstep.engine.space.site.graph import (
+    HORIZON,
+    LONGEST_MOTION,
+    STEP_SECONDS,
+    Graph,
+    stands_of,
+    steps_for,
+)
+from lockstep.engine.space.site.networks import Kind
+from lockstep.engine.space.site.places import NONE
+from lockstep.engine.space.site.site import Site
+from lockstep.model.dispatches import DispatchCall
+
+_HEARING_SECONDS = 0.3  # from one robot's leaving a place until another hears that it is free
+_STALL_STEPS = 50  # more, for a robot that is overdue at its next node
+_UNKNOWN = -1
+
+DRIVE = record(
+    node=np.int32,  # that it leads to
+    motion=np.int32,  # or NONE, from the first that is no edge
+    steps=np.int32,  # in full
+    arrival=np.int32,
+)
+Drives = Annotated[Rows, rows_of(DRIVE)]
 
 
-class Drive(NamedTuple):
-    """Through what is released."""
+class Holdings(NamedTuple):
+    site: Site
+    kinds: list[Kind]
+    paces: list[Pace]
+    robots: Robots
+    """As they are at the ends of their releases."""
+    states: I64
+    """In which they stand now."""
+    firsts: I64
+    """Per robot, and one more: where its drives begin."""
+    drives: Drives
+    """One for each released edge."""
+    starts: list[int]
+    arrivals: list[int]
+    """The robots' `start` and `ready` again, which Python reads far quicker from a list."""
 
-    seconds: list[float]
-    """Until each of its nodes is reached. How far the robot is along its edge is not known."""
-    heading: float
-    """At the end, or NaN."""
-    first_seconds: float
-    """Of the edge that it is on, in full."""
+    def owners_of(self, drives: I64) -> I64:
+        return np.searchsorted(self.firsts, drives, side="right") - 1
+
+    def drives_of(self, number: int) -> Drives:
+        return self.drives[self.firsts[number] : self.firsts[number + 1]]
 
 
-class Holdings:
-    def __init__(self, call: DispatchCall, site: Site, kinds: list[Kind]) -> None:
-        self._site = site
-        self._robots = call.robots
-        self.faults: dict[int, str] = {}
-        self.drives = [self._drive(number, robot) for number, robot in enumerate(call.robots)]
-        self.holders: dict[int, tuple[int, int]] = {}
-        """For each place, its robot and the step by which that has left; for the last, reached."""
-        looks = [self._hold(number, kinds[number]) for number in range(len(kinds))]
-        for number, looked_at in enumerate(looks):
-            for place in looked_at & self.holders.keys():
-                self._clash(number, self.holders[place][0])
-        self.frozen = self.faults.keys() | {
-            n for n, robot in enumerate(call.robots) if robot.halted
-        }
-        """The robots that get nothing more."""
-        for number in self.frozen:
-            self._hold_for_ever(number, kinds[number])
+def holdings_of(call: DispatchCall, site: Site, memos: Sequence[Memo]) -> Holdings:
+    kinds = kinds_of(call.layout, call.robots)
+    paces = paces_of(call.robots)
+    site, states = states_of(site, call.robots, kinds)
+    releases = [robot.released for robot in call.robots]
+    firsts = np.cumsum([0, *map(len, releases)])
+    drives = np.zeros(firsts[-1], DRIVE)
+    drives["node"] = list(map(call.layout.numbers.__getitem__, chain.from_iterable(releases)))
+    robots = _rows_of(call, site, kinds, paces)
+    since = np.array([_UNKNOWN if memo.since is None else memo.since for memo in memos])
+    _trace(site.graph, robots, states, since, firsts, drives)
+    return Holdings(
+        site=site,
+        kinds=kinds,
+        paces=paces,
+        robots=robots,
+        states=states,
+        firsts=firsts,
+        drives=drives,
+        starts=robots["start"].tolist(),
+        arrivals=robots["ready"].tolist(),
+    )
 
-    def _drive(self, number: int, robot: Vehicle) -> Drive:
-        lanes = self._site.lanes
-        heading = math.nan if robot.heading is None else robot.heading
-        total = first = 0.0
-        seconds: list[float] = []
-        for ends in pairwise([robot.at, *robot.released]):
-            if (lane := lanes.by_ends.get(ends)) is None:
-                way = " to ".join(map(name_of, ends))
-                self.faults[number] = (
-                    f"robot {name_of(robot.id)} is released from {way}, which is no edge"
+
+def _rows_of(call: DispatchCall, site: Site, kinds: list[Kind], paces: list[Pace]) -> Robots:
+    robots = np.zeros(len(kinds), ROBOT)
+    for name, column in zip(Pace._fields, zip(*paces, strict=True), strict=True):
+        robots[name] = column
+    robots["radius"] = [robot.radius for robot in call.robots]
+    robots["lead"] = robots["stop_steps"] // 2 + round(_HEARING_SECONDS / STEP_SECONDS)
+    on_site = list(map(site.kinds.__getitem__, kinds))
+    robots["first_state"] = [kind.first_state for kind in on_site]
+    robots["end_state"] = robots["first_state"] + [len(kind.usual) for kind in on_site]
+    return robots
+
+
+@inline
+def _motion_to(graph: Graph, state: int, node: int) -> int:
+    for number in range(graph.states[state].first_motion, graph.states[state].end_motion):
+        if graph.motions[number].node == node:
+            return number
+    return NONE
+
+
+@inline
+def _steps_left(steps: int, since: int) -> int:
+    """Of the edge that a robot is on. Only the time since it set off tells how far it has come."""
+    if since == _UNKNOWN:
+        return steps // 2
+    overdue = since - steps - steps // 4 - 10
+    if overdue > 0:
+        return min(_STALL_STEPS + overdue // 4, LONGEST_MOTION)
+    return max(steps - since, steps // 8)
+
+
+@kernel
+def _trace(
+    graph: Graph, robots: Robots, states: I64, since: I64, firsts: I64, drives: Drives
+) -> None:
+    for number, robot in enumerate(robots):
+        robot.start = states[number]
+        motion = 0
+        for index in range(firsts[number], firsts[number + 1]):
+            drive = drives[index]
+            if motion != NONE:
+                motion = _motion_to(graph, robot.start, drive.node)
+            if motion != NONE:
+                drive.steps = steps_for(graph, graph.motions[motion], robot)
+                left = (
+                    signed(drive.steps)
+                    if robot.is_rolling
+                    else _steps_left(drive.steps, since[number])
                 )
-                taken = 0.0
-            elif math.isnan(taken := lanes.fixed_seconds.item(lane)):
-                taken = lanes.lengths.item(lane) / min(robot.speed, lanes.max_speeds.item(lane))
-                if not math.isnan(wanted := lanes.first_headings.item(lane)):
-                    if robot.turn_speed and not math.isnan(heading):
-                        taken += abs((wanted - heading + 180) % 360 - 180) / robot.turn_speed
-                    heading = lanes.last_headings.item(lane)
-            taken = min(taken, 1e12)
-            first = first if seconds else taken
-            total += taken if seconds else taken / 2
-            seconds.append(total)
-        return Drive(seconds, heading, first)
+                robot.ready = min(robot.ready + left, HORIZON >> 1)
+                robot.start = graph.motions[motion].target
+                robot.is_rolling = True
+            drive.motion = motion
+            drive.arrival = robot.ready
 
-    def _pieces_of(self, number: int) -> list[int]:
-        """Its node, and then one for each released edge."""
-        lanes = self._site.lanes
-        robot = self._robots[number]
-        numbers = lanes.layout.numbers
-        pieces = [numbers[robot.at]]
-        for ends in pairwise([robot.at, *robot.released]):
-            lane = lanes.by_ends.get(ends)
-            pieces.append(numbers[ends[1]] if lane is None else lanes.pieces[lane])
-        return pieces
 
-    def _hold(self, number: int, kind: Kind) -> set[int]:
-        """Returns the places that it needs others to keep off."""
-        needs = self._site.claims.sizes[kind.size].needs
-        looked_at: set[int] = set()
-        for piece, seconds in zip(
-            self._pieces_of(number), [0, *self.drives[number].seconds], strict=True
-        ):
-            entry = number, steps_of(LATENESS * seconds)
-            looked_at |= needs[piece].looked_at
-            for place in needs[piece].held:
-                self._clash(number, self.holders.get(place, entry)[0])
-                self.holders[place] = entry
-        return looked_at
+@inline
+def _hold(holds: Holds, count: int, robot: int, place: int, until: int) -> int:
+    """Past the end of `holds`, it only counts."""
+    if count < len(holds):
+        holds[count].robot = robot
+        holds[count].place = place
+        holds[count].until = until
+    return count + 1
 
-    def _clash(self, number: int, other: int) -> None:
-        if number != other:
-            names = listed(self._robots[each].id for each in sorted((number, other)))
-            for each in (number, other):
-                self.faults.setdefault(each, f"what robots {names} hold overlaps")
 
-    def _hold_for_ever(self, number: int, kind: Kind) -> None:
-        needs = self._site.claims.sizes[kind.size].needs
-        for piece in self._pieces_of(number):
-            self.holders.update(dict.fromkeys(needs[piece].held, (number, FOREVER)))
+@inline
+def _quickest_exit(graph: Graph, robot: Row) -> int:
+    steps = LONGEST_MOTION
+    state = graph.states[robot.start]
+    for motion in graph.motions[state.first_motion : state.end_motion]:
+        steps = min(steps, steps_for(graph, motion, robot))
+    return steps
 
-    def shut_lanes(self, size: int) -> np.typing.NDArray[np.int64]:
-        """Per lane, a frozen robot that keeps robots of a size off it, or -1."""
-        lanes = self._site.lanes
-        claims = self._site.claims
-        owners = np.full(len(lanes.piece_ends), -1)
-        for number in self.frozen:
-            robot = self._robots[number]
-            reach = robot.radius + claims.radii[size]
-            for ends in pairwise([robot.at, *robot.released]):
-                if ends not in lanes.by_ends:
-                    owners[pieces_near(lanes.segments, lanes.straight(*ends), reach)] = number
-        pieces = np.array(lanes.pieces, np.int64)
-        return np.maximum.reduce([owners[pieces], owners[lanes.starts], owners[lanes.ends]])
+
+@kernel
+def _list_holds(graph: Graph, robots: Robots, firsts: I64, drives: Drives, holds: Holds) -> int:
+    count = 0
+    for number, robot in enumerate(robots):
+        if robot.is_fixed:
+            continue
+        for drive in drives[firsts[number] : firsts[number + 1]]:
+            if drive.motion == NONE:
+                count = _hold(holds, count, number, drive.node, drive.arrival)
+                continue
+            motion = graph.motions[drive.motion]
+            for place in stands_of(graph, motion.origin):
+                count = _hold(holds, count, number, place, drive.arrival)
+            for place in (motion.course, motion.turn):
+                if place != NONE:
+                    count = _hold(holds, count, number, place, drive.arrival)
+        for place in stands_of(graph, robot.start):
+            count = _hold(
+                holds, count, number, place, robot.ready + _quickest_exit(graph, robot) - 1
+            )
+    return count
+
+
+def holds_of(holdings: Holdings, robots: Robots) -> Holds:
+    """The places of all that are not fixed. Each holds its last until it could have driven off."""
+    graph = holdings.site.graph
+    holds = np.empty(3 * (len(robots) + len(holdings.drives)), HOLD)
+    listing = partial(_list_holds, graph, robots, holdings.firsts, holdings.drives)
+    while (count := listing(holds)) > len(holds):
+        holds = np.empty(count, HOLD)
+    return holds[:count]

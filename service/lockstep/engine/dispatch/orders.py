@@ -1,202 +1,212 @@
-"""Which order each free robot of a site heads for."""
+"""Which order each robot heads for. One that will soon be free takes part too."""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from lockstep.engine.dispatch.site_fleet import CHANGE_OVER, SiteFleet
-from lockstep.engine.runtime.budget import Work
-from lockstep.engine.runtime.kernels.arrays import I64
-from lockstep.engine.search.assignment import Assignment, Offers, Team, mark_of
-from lockstep.engine.space.motions import NO_SURCHARGES
-from lockstep.engine.space.regions import kept_region
-from lockstep.engine.space.site.site_motions import STEP_SECONDS
-from lockstep.model.cells import Mask
-from lockstep.model.dispatches import SiteOrder
+from lockstep.engine.dispatch.batteries import Energies
+from lockstep.engine.dispatch.bids import Bidder, Bids, bids_of, queues_of
+from lockstep.engine.dispatch.goals import Goal, count_reached, dwell_of, stops_of, way_to
+from lockstep.engine.dispatch.ruler import Ruler
+from lockstep.engine.dispatch.scene import Scene
+from lockstep.engine.dispatch.teams import Team, can_do, teams_of
+from lockstep.engine.runtime.budget import Budget, Work
+from lockstep.engine.search.assignment import Assignment, Bid, mark_of
+from lockstep.engine.space.site.distances import FAR
 
-_Stops = list[I64 | int]
-"""For each, its node or those of its zone."""
-_NEW_PICKS = 4
-_QUEUE_WEIGHT = 3  # metres of an order's length, for each second of queue: so no station idles
-_STOPS_AHEAD = 4
-_RETRIES = 3  # with the orders left out that turn out to be beyond their robots
+_SOON = 300  # steps; a robot that will be free by then may head for an order
+_MOST_BIDDERS = 64  # in one call; the others keep their orders
+_LEAST_CHOICE, _MOST_CHOICE = 64, 256  # orders, among which a team chooses
+_BIDS = 4  # of a robot, in one round
+_TICKS_PER_BID = 10
 
 
-class OrderPicker:
-    def __init__(
-        self, fleet: SiteFleet, movers: Sequence[int], marks: Sequence[str], seed: int
-    ) -> None:
-        """`marks` has, per robot, that of the order which it has been heading for."""
-        self._fleet = fleet
-        self._movers = movers
-        self._random = random.Random(seed)
-        call = fleet.call
-        self._orders = call.orders
-        self.invalid = [
-            n for n, order in enumerate(call.orders) if not all(map(call.nodes_of, order.stops))
-        ]
-        """The orders that name what the layout lacks."""
-        self.out_of_reach: list[int] = []
-        self._free = [number for number in movers if not call.robots[number].stops]
-        known = (
-            {mark_of(order.id): index for index, order in enumerate(call.orders)}
-            if self._free
-            else {}
-        )
+def with_orders(
+    scene: Scene, goals: Sequence[Goal], energies: Energies, budget: Budget
+) -> list[Goal]:
+    goals = list(goals)
+    if not scene.call.orders:
+        return goals
+    auction = _Auction(scene, goals, energies)
+    budget.try_to_run(auction.run())
+    if budget.try_to_run(auction.ruler.make_lacking()):
+        better = _Auction(scene, goals, energies)
+        auction = better if budget.try_to_run(better.run()) else auction
+    for number, bids in auction.bids.items():
+        needs_charge = bids.lacks_charge and not bids.costs and not goals[number].own
+        goals[number] = goals[number]._replace(oldest=bids.oldest, needs_charge=needs_charge)
+    for number, index in auction.picks.items():
+        goals[number] = goals[number]._replace(order=index)
+    return goals
+
+
+class _Auction:
+    def __init__(self, scene: Scene, goals: Sequence[Goal], energies: Energies) -> None:
         self.picks: dict[int, int] = {}
-        """By robot."""
-        for number in self._free:
-            index = known.pop(marks[number], None)
+        self.bids: dict[int, Bids] = {}
+        """Both are by robot, and sound whenever the work pauses."""
+        self.ruler = Ruler(scene.atlas)
+        self._scene = scene
+        self._orders = scene.call.orders
+        self._goals = goals
+        self._energies = energies
+
+    def run(self) -> Work[bool]:
+        """Returns True, to tell that it has come to its end."""
+        scene = self._scene
+        able = [
+            number
+            for number in range(len(self._goals))
+            if number not in scene.standstills.fixed and not self._must_charge_first(number)
+        ]
+        yield from self._recall_picks(able)
+        bidders = self._bidders(able)
+        queues = queues_of(scene, self._goals, self.picks)
+        for team in (yield from teams_of(scene, bidders)):
+            if choice := (yield from self._choice_of(team, bidders)):
+                self.bids |= bids_of(
+                    scene, self.ruler, team, choice, bidders, queues, self._energies
+                )
+                yield _TICKS_PER_BID * len(choice) * (len(team.robots) + 20)
+        offered = {index for bids in self.bids.values() for index in bids.costs}
+        priorities = {
+            index: self._orders[index].priority for index in (*offered, *self.picks.values())
+        }
+        shunned = {
+            number: {self._by_mark[mark] for mark in marks if mark in self._by_mark}
+            for number in bidders
+            if (marks := scene.memos[number].notes.shunned)
+        }
+        kept = {number: index for number, index in self.picks.items() if number not in bidders}
+        assignment = Assignment({*bidders, *kept}, priorities, self._best_bids)
+        yield from assignment.run(kept, shunned)
+        self.picks = assignment.picks
+        return True
+
+    def _must_charge_first(self, number: int) -> bool:
+        """If a robot has stops of its own, a charge comes before those, and so before any order."""
+        energy = self._energies.get(number)
+        if not (energy and self._goals[number].own):
+            return False
+        return energy.dock is not None or self._scene.memos[number].notes.spot in energy.chargers
+
+    @cached_property
+    def _by_mark(self) -> dict[str, int]:
+        return {mark_of(order.id): index for index, order in enumerate(self._orders)}
+
+    def _recall_picks(self, able: list[int]) -> Work[None]:
+        taken = set()
+        for number in able:
+            mark = self._scene.memos[number].notes.order
+            index = self._by_mark.get(mark) if mark else None
             if (
                 index is not None
-                and index not in self.invalid
-                and self._may_take(number, call.orders[index])
+                and index not in taken
+                and (yield from self._can_take(number, index))
             ):
                 self.picks[number] = index
+                taken.add(index)
 
-    def _may_take(self, number: int, order: SiteOrder) -> bool:
-        return order.robots is None or self._fleet.call.robots[number].id in order.robots
-
-    def pick(self) -> Work[None]:
-        if not self._orders or not self._movers:
-            self.out_of_reach = [n for n in range(len(self._orders)) if n not in self.invalid]
-            return
-        offers, stops, firsts = self._offers()
-        teams = yield from self._teams(offers, stops, firsts)
-        for _ in range(_RETRIES if teams and not self._is_settled() else 0):
-            assignment = Assignment(self._some_of(teams), offers, self._fleet.budget)
-            yield from assignment.run(self.picks)
-            fresh = [each for each in assignment.orders.items() if each not in self.picks.items()]
-            self.picks = dict(assignment.orders.items() - fresh)
-            for number, index in fresh:
-                if (yield from self._can_do(number, self._orders[index])):
-                    self.picks[number] = index
-                else:
-                    next(team for team in teams if number in team.robots).can_do[index] = False
-            if len(self.picks) == len(assignment.orders):
-                break
-
-    def _is_settled(self) -> bool:
-        """Whether each free robot has an order, and none that is left is more urgent."""
-        if len(self.picks) < len(self._free):
+    def _can_take(self, number: int, index: int) -> Work[bool]:
+        """After its own stops, and with charge to spare."""
+        scene = self._scene
+        atlas, robot = scene.atlas, scene.call.robots[number]
+        if not self._orders[index].is_for(robot):
             return False
-        taken = set(self.picks.values())
-        least = min(self._orders[index].priority for index in taken)
-        return all(
-            order.priority <= least or index in taken for index, order in enumerate(self._orders)
-        )
+        goal = self._goals[number]._replace(order=index)
+        stops = stops_of(scene.call, goal)
+        first = count_reached(scene.call, robot.end, stops)
+        ways = [way_to(atlas, number, goal, stops, each) for each in range(first, len(stops))]
+        start = scene.start_of(number)
+        if (yield from atlas.regions.count_served(start, ways)) < len(ways):
+            return False
+        if not (energy := self._energies.get(number)):
+            return True
+        profile = atlas.profile_of[number]
+        ways.append(atlas.way_to_any(profile, energy.chargers))
+        steps = scene.ready_of(number) + sum(map(dwell_of, stops))
+        steps += yield from atlas.steps_to(start, profile, ways[0])
+        steps += yield from atlas.steps_through(profile, ways)
+        return steps <= energy.spare
 
-    def _some_of(self, teams: list[Team]) -> list[Team]:
-        """Those that have an order, and as many more as one call can find routes for."""
-        others = [number for number in self._free if number not in self.picks]
-        count = min(len(others), _NEW_PICKS + len(self._fleet.kinds) // 50)
-        chosen = [*self.picks, *self._random.sample(others, count)]
-        masks = [np.isin(team.robots, chosen) for team in teams]
-        return [
-            team._replace(robots=team.robots[mask], states=team.states[mask])
-            for team, mask in zip(teams, masks, strict=True)
-        ]
+    def _bidders(self, able: list[int]) -> dict[int, Bidder]:
+        """Those without an order come first. One that is no longer nearly done loses its pick."""
+        numbers = [number for number in able if len(self._goals[number].own) <= 2]
+        random.Random(self._scene.seed).shuffle(numbers)
+        numbers.sort(key=lambda number: (bool(self._goals[number].own), number in self.picks))
+        bidders: dict[int, Bidder] = {}
+        for number in numbers:
+            if len(bidders) == _MOST_BIDDERS:
+                break
+            if bidder := self._bidder(number):
+                bidders[number] = bidder
+            else:
+                self.picks.pop(number, None)
+        return bidders
 
-    def _offers(self) -> tuple[Offers, _Stops, I64]:
-        """With the nodes of each stop of all orders, and where each order's stops begin."""
-        lanes = self._fleet.roads.site.lanes
-        numbers = lanes.layout.numbers
-        stops = [
-            lanes.zones.get(stop.zone or "", 0) if stop.node is None else numbers.get(stop.node, 0)
-            for order in self._orders
-            for stop in order.stops
-        ]
-        nodes = np.array([each if isinstance(each, int) else each[0] for each in stops])
-        firsts = np.cumsum([0, *(len(order.stops) for order in self._orders[:-1])])
-        metres = abs(np.diff(lanes.points[nodes], prepend=0))
-        metres[firsts] = 0
-        metres += _QUEUE_WEIGHT * np.array(self._queues())
-        ids = {robot.id: number for number, robot in enumerate(self._fleet.call.robots)}
-        offers = Offers(
-            places=nodes[firsts],
-            lengths=np.minimum(np.add.reduceat(metres, firsts) / STEP_SECONDS, 1e6).astype(
-                np.int64
-            ),
-            priorities=[order.priority for order in self._orders],
-            allowed={
-                index: [ids[name] for name in order.robots if name in ids]
-                for index, order in enumerate(self._orders)
-                if order.robots is not None
-            },
-        )
-        return offers, stops, firsts
+    def _bidder(self, number: int) -> Bidder | None:
+        scene = self._scene
+        atlas, robot, memo = scene.atlas, scene.call.robots[number], scene.memos[number]
+        goal = self._goals[number]
+        pick = self.picks.get(number)
+        free_from, state = scene.ready_of(number), scene.start_of(number)
+        if not goal.own:
+            return Bidder(free_from, state, pick)
+        reached = count_reached(scene.call, robot.end, goal.own)
+        if len(goal.own) - reached > 1 or memo.failures:
+            return None
+        free_from += sum(map(dwell_of, goal.own))
+        if reached and not robot.released:
+            free_from += (memo.since or 0) // 4  # its work may never end
+        if len(goal.own) > reached:
+            way = way_to(atlas, number, goal, goal.own, reached)
+            (steps,) = self.ruler.steps_from(np.array([state]), atlas.profile_of[number], way)
+            if steps >= FAR or not len(arrivals := atlas.states_at(way)):
+                return None
+            free_from += int(steps)
+            state = int(arrivals[0])
+        is_soon = free_from <= (_SOON if pick is None else 2 * _SOON)
+        return Bidder(free_from, state, pick) if is_soon else None
 
-    def _queues(self) -> list[float]:
-        """For each stop of all orders, the seconds of the work that is bound for its node."""
-        robots = self._fleet.call.robots
-        work = [robots[number].stops for number in self._movers]
-        work += [self._orders[index].stops for index in self.picks.values()]
-        seconds: defaultdict[str | None, float] = defaultdict(float)
-        for stops in work:
-            for stop in stops[:_STOPS_AHEAD]:
-                seconds[stop.node] += (stop.dwell or 0) + CHANGE_OVER
-        seconds[None] = 0
-        return [seconds.get(stop.node, 0) for order in self._orders for stop in order.stops]
+    def _choice_of(self, team: Team, bidders: Collection[int]) -> Work[list[int]]:
+        """The most urgent orders that it can do, and those that its robots head for."""
+        wanted = min(max(_LEAST_CHOICE, 4 * len(team.robots)), _MOST_CHOICE)
+        taken = {index for number, index in self.picks.items() if number not in bidders}
+        choice = [self.picks[number] for number in team.robots if number in self.picks]
+        for index in self._by_urgency:
+            if (yield from can_do(self._scene.atlas, team, self._orders[index])):
+                choice.append(index)
+                wanted -= index not in taken
+                if not wanted:
+                    break
+        return list(dict.fromkeys(choice))
 
-    def _teams(self, offers: Offers, stops: _Stops, firsts: I64) -> Work[list[Team]]:
-        fleet = self._fleet
-        kinds = defaultdict(list)
-        for number in self._movers:
-            kinds[fleet.kinds[number]].append(number)
-        starts = np.array(fleet.starts)
-        is_doable = np.zeros(len(self._orders), np.bool_)
-        teams = []
-        for kind, members in kinds.items():
-            motions = fleet.roads.motions(kind)
-            steps = fleet.roads.stepwise(kind)
-            numbers = np.array(members)
-            while len(numbers):
-                nodes = starts[numbers] >> motions.shift
-                key = fleet.roads.key_of(steps)
-                region = yield from kept_region(
-                    key, fleet.roads.motions(steps), int(nodes[0]), fleet.budget
-                )
-                is_inside = region.inward[nodes] & region.outward[nodes]
-                team = set(numbers[is_inside].tolist())
-                numbers = numbers[~is_inside]
-                can_do = _all_stops_in(region.outward, stops, firsts)
-                can_do[self.invalid] = False
-                for index in offers.allowed:
-                    can_do[index] &= not team.isdisjoint(offers.allowed[index])
-                is_doable |= can_do
-                if len(
-                    free := np.array([number for number in self._free if number in team], np.int64)
-                ):
-                    places = offers.places
-                    for index in (can_do & ~region.outward[places]).nonzero()[0].tolist():
-                        places[index] = next(
-                            each for each in np.ravel(stops[firsts[index]]) if region.outward[each]
-                        )
-                    teams.append(Team(motions, NO_SURCHARGES, free, starts[free], can_do))
-        is_doable[self.invalid] = True
-        self.out_of_reach = (~is_doable).nonzero()[0].tolist()
-        return teams
+    @cached_property
+    def _by_urgency(self) -> list[int]:
+        """By priority. Among equals, the oldest and those that are due soonest take turns."""
+        dues = np.array([order.due for order in self._orders], np.float64)
+        dues[dues < (self._scene.call.now or 0)] = np.nan
+        lowness = np.array([-order.priority for order in self._orders])
+        by_age = np.argsort(lowness, kind="stable")
+        by_due = np.lexsort((dues, lowness))
+        return list(dict.fromkeys(np.stack([by_age, by_due], axis=1).ravel().tolist()))
 
-    def _can_do(self, number: int, order: SiteOrder) -> Work[bool]:
-        fleet = self._fleet
-        origin: int | None = fleet.nodes[number]
-        for stop in order.stops:
-            zones = [
-                *fleet.call.robots[number].avoid,
-                *(stop.avoid or ()),
-                *([stop.zone] if stop.node is None and stop.zone else []),
-            ]
-            if origin is not None:
-                origin = yield from fleet.aim_of(number, stop, origin, frozenset(zones))
-        return origin is not None
-
-
-def _all_stops_in(nodes: Mask, stops: _Stops, firsts: I64) -> Mask:
-    zones = {id(each): each for each in stops if not isinstance(each, int)}
-    is_in_zone = {key: nodes[each].any() for key, each in zones.items()}
-    is_there = [
-        nodes.item(each) if isinstance(each, int) else is_in_zone[id(each)] for each in stops
-    ]
-    return np.logical_and.reduceat(np.array(is_there), firsts)
+    def _best_bids(
+        self, free: set[int], orders: list[int], shunned: Mapping[int, Collection[int]]
+    ) -> Work[Iterable[Bid]]:
+        best: list[Bid] = []
+        for number in free & self.bids.keys():
+            costs = self.bids[number].costs
+            wanted = (costs.keys() & orders).difference(shunned.get(number, ()))
+            most = len(best) + _BIDS
+            for index in sorted(wanted, key=costs.__getitem__):
+                if len(best) == most:
+                    break
+                is_plain = not self._goals[number].own and number not in self._energies
+                is_sure = is_plain or index == self.picks.get(number)
+                if is_sure or (yield from self._can_take(number, index)):
+                    best.append(Bid(costs[index], number, index))
+        yield 10 * len(free) * len(orders)
+        return best

@@ -3,15 +3,18 @@
 import re
 from typing import NamedTuple
 
+from lockstep.engine.search.assignment import MOST_SHUNNED
 from lockstep.engine.search.windowed.window import MOST_COUNTED, STEPS
 from lockstep.model.moves import LETTERS
 
 LONGEST_ROUTE = 20_000
-_COUNT = "([0-9]{1,4})"
+_COUNT = "[0-9]{1,4}"
+_MARK = "[0-9a-f]{8}"
 _MEMO = re.compile(
-    f"{_COUNT}:([{LETTERS}]{{0,{STEPS}}})"
-    f"(?::{_COUNT},{_COUNT},{_COUNT}(?::((?:[{LETTERS}][0-9]{{0,5}}){{0,{LONGEST_ROUTE}}}+))?)?"
-    "(?:@([0-9a-f]{8}))?"
+    f"(?P<lost>{_COUNT}):(?P<moves>[{LETTERS}]{{0,{STEPS}}})"
+    f"(?::(?P<stalled>{_COUNT}),(?P<behind>{_COUNT}),(?P<queued>{_COUNT})"
+    f"(?::(?P<runs>(?:[{LETTERS}][0-9]{{0,5}}){{0,{LONGEST_ROUTE}}}+))?)?"
+    f"(?:@(?P<order>{_MARK})(?:!(?P<shunned>(?:{_MARK}){{1,{MOST_SHUNNED}}}))?)?"
 )
 _RUN = re.compile(f"([{LETTERS}])([0-9]+)")
 _REPEATS = re.compile(r"(.)\1{2,}")
@@ -29,10 +32,14 @@ class Memo(NamedTuple):
     whole_route: str = ""
     order: str = ""
     """The mark of the one that it heads for."""
+    shunned: tuple[str, ...] = ()
+    """The marks of those that other robots have kept it from."""
 
 
 def written(memo: Memo) -> str:
-    lost, stalled, behind, queued = (min(count, MOST_COUNTED) for count in memo[:4])
+    lost, stalled, behind, queued = (
+        min(count, MOST_COUNTED) for count in (memo.lost, memo.stalled, memo.behind, memo.queued)
+    )
     text = f"{lost}:{memo.moves.rstrip('W')}"
     if memo.whole_route:
         runs = _REPEATS.sub(lambda run: f"{run[1]}{len(run[0])}", memo.whole_route)
@@ -40,19 +47,27 @@ def written(memo: Memo) -> str:
     return f"{text}:{stalled},{behind},{queued}" if stalled or queued else text
 
 
+def with_order(text: str, mark: str, shunned: tuple[str, ...]) -> str:
+    suffix = f"!{''.join(shunned)}" if shunned else ""
+    return f"{text or written(Memo())}@{mark}{suffix}"
+
+
 def read_memo(text: str) -> Memo:
     if not (match := _MEMO.fullmatch(text)):
         return Memo()
-    lost, moves, stalled, behind, queued, runs, _ = match.groups("0")
-    route = ""
-    if match[6] and sum(int(count) for _, count in _RUN.findall(runs)) <= LONGEST_ROUTE:
-        route = _RUN.sub(lambda run: run[1] * int(run[2]), runs)
     return Memo(
-        lost=int(lost),
-        stalled=int(stalled),
-        behind=int(behind),
-        queued=int(queued),
-        moves=moves,
-        whole_route=route,
-        order=match[7] or "",
+        lost=int(match["lost"]),
+        stalled=int(match["stalled"] or 0),
+        behind=int(match["behind"] or 0),
+        queued=int(match["queued"] or 0),
+        moves=match["moves"],
+        whole_route=_unpacked(match["runs"]) if match["runs"] else "",
+        order=match["order"] or "",
+        shunned=tuple(re.findall(_MARK, match["shunned"])) if match["shunned"] else (),
     )
+
+
+def _unpacked(runs: str) -> str:
+    if sum(int(count) for _, count in _RUN.findall(runs)) > LONGEST_ROUTE:
+        return ""
+    return _RUN.sub(lambda run: run[1] * int(run[2]), runs)

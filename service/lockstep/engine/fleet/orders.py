@@ -3,18 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from lockstep.engine.fleet.advance import STRIDE, Advancer, NextMoves
-from lockstep.engine.fleet.memos import read_memo
-from lockstep.engine.runtime.budget import Budget, LimitReached, Work
-from lockstep.engine.runtime.clock import clock
+from lockstep.engine.fleet.memos import read_memo, with_order
+from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
-from lockstep.engine.search.assignment import Assignment, Offers, Team, mark_of
+from lockstep.engine.search.assignment import Assignment, mark_of, with_mark
+from lockstep.engine.search.nearest_bids import NearestBids, Offers, Team
 from lockstep.engine.space.guidance import guidance_of
 from lockstep.engine.space.motions import Motions
 from lockstep.engine.space.regions import Region, kept_region
@@ -55,7 +54,6 @@ class _Book:
         self.offers = Offers(
             places=self.places[self.firsts],
             lengths=np.add.reduceat(legs + dwells, self.firsts),
-            priorities=[order.priority for order in orders],
             allowed={
                 index: [numbers[name] for name in order.robots if name in numbers]
                 for index, order in enumerate(orders)
@@ -73,27 +71,21 @@ def advance_with_orders(
 ) -> WithOrders | None:
     """None if it has not found legal moves."""
     book = _Book(orders, problem)
-    end = budget.deadline
     moves = [""] * len(problem.robots)
     begun = defaultdict(list)
     out_of_reach: list[int] = []
     for done in range(0, steps, STRIDE):
-        deadline = clock() + (end - clock()) / math.ceil((steps - done) / STRIDE)
+        share = budget.share(1 / math.ceil((steps - done) / STRIDE))
         picker = _Picker(RunningFleet(problem, budget), book)
-        budget.deadline = clock() + max(
-            _ASSIGNING_SHARE * (deadline - clock()), 0 if done else _LEAST_SECONDS
-        )
-        with suppress(LimitReached):
-            budget.run(picker.pick())
+        share.share(_ASSIGNING_SHARE, 0 if done else _LEAST_SECONDS).try_to_run(picker.pick())
         out_of_reach = out_of_reach if picker.out_of_reach is None else picker.out_of_reach
         picks = picker.picks()
         robots = list(problem.robots)
         for number, index in picks.items():
             robots[number] = robots[number].with_stops(orders[index].own_stops())
 
-        budget.deadline = deadline
-        advancer = Advancer(problem.but(robots=tuple(robots)), seed + done, budget)
-        is_last = steps - done <= STRIDE or clock() > end
+        advancer = Advancer(problem.but(robots=tuple(robots)), seed + done, share)
+        is_last = steps - done <= STRIDE or budget.is_spent
         stride = steps - done if is_last else STRIDE
         if (found := advancer.advance(stride)) is None:
             return None
@@ -104,13 +96,25 @@ def advance_with_orders(
             begun[number].append(picks[number])
             book.is_open[picks[number]] = False
         for number in heading:
-            found.memos[number] += f"@{mark_of(orders[picks[number]].id)}"
+            mark = mark_of(orders[picks[number]].id)
+            before = problem.robots[number].memo
+            found.memos[number] = _memo_for(
+                mark, before, found.memos[number], number in found.blocked
+            )
         if is_last:
             break
         problem = advancer.problem_after(stride, found.memos, without_stops=heading)
     assert found
     cut_off = [number for number in found.cut_off if number not in heading]
     return WithOrders(found._replace(moves=moves, cut_off=cut_off), begun, out_of_reach)
+
+
+def _memo_for(mark: str, before: str, after: str, is_blocked: bool) -> str:
+    """Of a robot that heads for an order. One that is blocked tries another next, afresh."""
+    shunned = read_memo(before).shunned if "!" in before else ()
+    if is_blocked and mark not in shunned:
+        after = ""
+    return with_order(after, mark, with_mark(shunned, mark) if is_blocked else shunned)
 
 
 class _Picker:
@@ -121,7 +125,7 @@ class _Picker:
         self.out_of_reach: list[int] | None = None
 
     def picks(self) -> dict[int, int]:
-        return self._assignment.orders if self._assignment else {}
+        return self._assignment.picks if self._assignment else {}
 
     def pick(self) -> Work[None]:
         fleet = self._fleet
@@ -147,8 +151,39 @@ class _Picker:
                     teams.append(Team(own, surcharges, free, starts[free], can_do & book.is_open))
         self.out_of_reach = (book.is_open & ~is_doable).nonzero()[0].tolist()
         if teams:
-            self._assignment = Assignment(teams, book.offers, fleet.budget)
-            yield from self._assignment.run(self._loyal(is_free.nonzero()[0]))
+            yield from self._assign(teams)
+
+    def _assign(self, teams: list[Team]) -> Work[None]:
+        book = self._book
+        can_do = {robot: team.can_do for team in teams for robot in team.robots.tolist()}
+        memos = {number: read_memo(self._fleet.robots[number].memo) for number in can_do}
+        loyal = {
+            number: memo.order
+            for number, memo in memos.items()
+            if memo.order and (memo.whole_route or memo.stalled >= _LOYAL_AFTER)
+        }
+        shunned = {number: memo.shunned for number, memo in memos.items() if memo.shunned}
+        marked = (
+            {mark_of(each.id): n for n, each in enumerate(book.orders)} if loyal or shunned else {}
+        )
+        kept = {
+            number: index
+            for number, index in zip(loyal, map(marked.get, loyal.values()), strict=True)
+            if index is not None
+            and can_do[number][index]
+            and number in book.offers.allowed.get(index, [number])
+        }
+        priorities = {
+            index: book.orders[index].priority for index in book.is_open.nonzero()[0].tolist()
+        }
+        self._assignment = Assignment(
+            can_do, priorities, NearestBids(teams, book.offers, self._fleet.budget)
+        )
+        known = {
+            number: {marked[each] for each in marks if each in marked}
+            for number, marks in shunned.items()
+        }
+        yield from self._assignment.run(kept, known)
 
     def _kinds(self) -> Iterator[I64]:
         kinds = defaultdict(list)
@@ -182,13 +217,3 @@ class _Picker:
         for index, allowed in self._book.offers.allowed.items():
             may_take[index] = not members.isdisjoint(allowed)
         return may_take
-
-    def _loyal(self, free: I64) -> dict[int, int]:
-        memos = {number: read_memo(self._fleet.robots[number].memo) for number in free.tolist()}
-        marks = {
-            memo.order: number
-            for number, memo in memos.items()
-            if memo.order and (memo.whole_route or memo.stalled >= _LOYAL_AFTER)
-        }
-        own = (mark_of(order.id) for order in self._book.orders) if marks else ()
-        return {marks[mark]: index for index, mark in enumerate(own) if mark in marks}

@@ -114,6 +114,32 @@ class Budget:
                 self.watcher.spare_cores(0)
             work.close()
 
+    def try_to_run(self, work: Work[Result]) -> Result | None:
+        """The same, but None if a limit comes first."""
+        with suppress(LimitReached):
+            return self.run(work)
+        return None
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - clock()
+
+    @property
+    def is_spent(self) -> bool:
+        return clock() > self.deadline
+
+    def share(self, fraction: float, least: float = 0) -> "Budget":
+        """For one step: a part of the time that is left, or else `least` seconds. A budget that
+        is overdrawn passes its debt on, so that time allowed beyond it does not add up."""
+        seconds = self.seconds_left
+        if least > 0 or seconds > 0:
+            seconds = max(fraction * seconds, least)
+        return _Share(self, clock() + seconds)
+
+    def extended(self, seconds: float) -> "Budget":
+        """For work that may run so much longer, or must end so much sooner."""
+        return _Share(self, self.deadline + seconds)
+
     def count(self, states: int) -> None:
         """Add to the search states that the solve has expanded."""
         self.expanded += states
@@ -193,6 +219,31 @@ class _Portion(Budget):
     def give_back(self, size: int) -> None:
         self._whole.give_back(size)
         super().give_back(size)
+
+
+class _Share(Budget):
+    """The same account of memory and work, with another deadline."""
+
+    def __init__(self, whole: Budget, deadline: float) -> None:
+        self._whole: Budget = whole._whole if isinstance(whole, _Share) else whole
+        self._lock = whole._lock
+        self.deadline = deadline
+        self.helpers = whole.helpers
+        self.reporter = whole.reporter
+        self.watcher = whole.watcher
+
+    @property
+    def spare_bytes(self) -> int:
+        return self._whole.spare_bytes
+
+    def count(self, states: int) -> None:
+        self._whole.count(states)
+
+    def take(self, size: int) -> None:
+        self._whole.take(size)
+
+    def give_back(self, size: int) -> None:
+        self._whole.give_back(size)
 
 
 def slices(length: int, size: int = SLICE) -> Iterator[slice]:

@@ -27,6 +27,13 @@ class TableCache:
             self._entries.move_to_end(key)
             return entry[0]
 
+    def take(self, key: Hashable) -> Any:
+        """The table, or None. It is then the taker's own, who may change it and put it back."""
+        with self._lock:
+            table, size = self._entries.pop(key, (None, 0))
+            self._size -= size
+            return table
+
     def put(self, key: Hashable, table: object, size: int) -> None:
         """The newest table is kept however large it is."""
         self.make_room(size)

@@ -15,7 +15,7 @@ def lif_document(layout: Layout, vehicle_type: str) -> dict[str, Any]:
     levels = {node.level: _level(node.level) for node in layout.nodes}
     for node in layout.nodes:
         levels[node.level]["nodes"].append(_node(node, vehicle_type))
-    for number, edge in enumerate(layout.lanes.values(), 1):
+    for number, edge in enumerate(layout.lanes_for(None).values(), 1):
         edges = levels[layout.node(edge.start).level]["edges"]
         edges.append(_edge(layout, edge, f"edge-{number}", vehicle_type))
     for zone in layout.zones:
@@ -62,7 +62,7 @@ def _edge(layout: Layout, edge: Edge, name: str, vehicle_type: str) -> dict[str,
     if edge.max_speed:
         properties["maxSpeed"] = edge.max_speed
     if edge.via:
-        course = layout.course(edge.start, edge.end)
+        course = layout.course(edge)
         properties["trajectory"] = {
             "degree": 1,
             "knotVector": [0, *(n / (len(course) - 1) for n in range(len(course))), 1],

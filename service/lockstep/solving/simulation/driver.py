@@ -1,11 +1,11 @@
 """One simulated robot: it drives what is released, runs late, and works at its stops."""
 
-import math
 import random
 from collections import Counter
 
 from lockstep.model.dispatches import Vehicle
-from lockstep.model.layouts import Layout, headings_of
+from lockstep.model.driving import seconds_to_drive, stance_after, stance_of
+from lockstep.model.layouts import Layout
 from lockstep.model.workdays import Trip
 
 _SECONDS_BETWEEN_STALLS = 120  # of driving, at a lateness of 1
@@ -51,16 +51,10 @@ class Driver:
         robot = self.robot
         if not robot.released:
             return robot.stops[0].dwell or 0
-        edge = self._layout.lanes[robot.at, robot.released[0]]
-        if edge.seconds is not None:
-            return self._late(edge.seconds)
-        course = self._layout.course(edge.start, edge.end)
-        length = sum(map(math.dist, course, course[1:]))
-        seconds = length / min(robot.speed, edge.max_speed or math.inf)
-        if robot.turn_speed and robot.heading is not None and length:
-            angle = (headings_of(course)[0] - robot.heading + 180) % 360 - 180
-            seconds += abs(angle) / robot.turn_speed
-        return self._late(seconds)
+        lane = self._layout.lanes_for(robot.type)[robot.at, robot.released[0]]
+        return self._late(
+            seconds_to_drive(self._layout, robot, stance_of(self._layout, robot), lane)
+        )
 
     def _late(self, seconds: float) -> float:
         rng = self._random
@@ -79,9 +73,10 @@ class Driver:
             end, *released = robot.released
             if len(self.trips) < _MOST_TRIPS:
                 self.trips.append(Trip(robot.at, end, self._time, time))
-            heading = headings_of(self._layout.course(robot.at, end))[1]
+            lane = self._layout.lanes_for(robot.type)[robot.at, end]
+            heading = stance_after(self._layout, lane, robot.heading).heading
             self.robot = robot._replace(
-                at=end, released=released, heading=robot.heading if math.isnan(heading) else heading
+                at=end, came_from=robot.at, released=released, heading=heading
             )
         else:
             self.robot = robot._replace(stops=robot.stops[1:])

@@ -1,5 +1,6 @@
 // A site on show: its robots drive by `/v1/dispatch`, and clicks halt them or change their work.
 
+import { post } from "../api.js";
 import { board } from "../canvas/board.js";
 import { attachLooking, ZOOM_STEP } from "../canvas/gestures.js";
 import { View } from "../canvas/view.js";
@@ -7,8 +8,8 @@ import { store } from "../document/store.js";
 import { Day } from "../site/day.js";
 import { drawDay, thingAt } from "../site/picture.js";
 import { $, bringIntoView, counted, mirror } from "./page.js";
-import { listTroubles, on, say } from "./result.js";
-import { beginWork, patiently, pause, stopWork } from "./work.js";
+import { listTroubles, on, say, sayError } from "./result.js";
+import { apiKey, beginWork, patiently, pause, stopWork } from "./work.js";
 
 const CALL_MS = 100; // at the least, between two
 const CALL_LIMIT_MS = 50;
@@ -20,6 +21,7 @@ const view = new View($("site"));
 let site = null;
 let day = null;
 let job = null;
+let surveyed = null; // resolves once `day` is that of `site`
 
 const speed = () => Number($("site-speed").value);
 
@@ -52,6 +54,8 @@ function drive(signal) {
 }
 
 async function run() {
+  await surveyed;
+  if (!day) return;
   const own = (job = beginWork());
   own.signal.addEventListener("abort", () => {
     job = null;
@@ -77,7 +81,7 @@ async function run() {
 
 export const runSite = () => (job ? stopWork() : run());
 
-const thingUnder = (event) => thingAt(day, view.placeAt(event), view.scale);
+const thingUnder = (event) => (day ? thingAt(day, view.placeAt(event), view.scale) : {});
 
 function describe({ robot, node, lane }) {
   if (robot) return `Click to ${robot.halted ? "restart" : "halt"} robot ${robot.id}.`;
@@ -100,24 +104,33 @@ function tap(event) {
   draw();
 }
 
+async function showSite(shown, isNewLayout) {
+  const { layout, robots: count, radius } = shown;
+  const survey = await (await post("/v1/survey", { layout, vehicles: [{ count, radius }] }, apiKey())).json();
+  if (shown !== site) return;
+  day = new Day(layout, survey);
+  const { nodes, levels } = day.plan;
+  const parts = [counted(nodes.size, "node"), levels.length > 1 && counted(levels.length, "level")];
+  $("site-summary").textContent = parts.filter(Boolean).join(" · ");
+  hint({});
+  if (isNewLayout) view.fit(day.plan);
+  if (day.robots.length < count)
+    say("warn", "Ready", `There is room for only ${counted(day.robots.length, "robot")}.`);
+  draw();
+}
+
 store.watch(() => {
   document.body.classList.toggle("on-site", Boolean(store.document.site));
   if (site === (store.document.site ?? null)) return;
   const isNewLayout = site?.layout !== store.document.site?.layout;
   site = store.document.site ?? null;
-  day = site && new Day(site);
+  day = null;
   if (!site) return;
   stopWork();
-  const { nodes, levels } = day.plan;
-  const parts = [counted(nodes.size, "node"), levels.length > 1 && counted(levels.length, "level")];
-  $("site-summary").textContent = parts.filter(Boolean).join(" · ");
   mirror("site-robots", site.robots);
   mirror("radius", site.radius);
-  hint({});
-  if (isNewLayout) view.fit(day.plan);
-  if (day.robots.length === site.robots) say("", "Ready", "Choose how many robots, and press Run.");
-  else say("warn", "Ready", `There is room for only ${counted(day.robots.length, "robot")}.`);
-  draw();
+  say("", "Ready", "Choose how many robots, and press Run.");
+  surveyed = showSite(site, isNewLayout).catch(sayError);
 });
 
 for (const [id, name] of Object.entries({ "site-robots": "robots", radius: "radius" }))

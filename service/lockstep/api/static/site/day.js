@@ -3,9 +3,10 @@
 import { anyOf } from "../chance.js";
 import { keyOf, planOf } from "./plan.js";
 import { Robot } from "./robot.js";
-import { spotsFor, standsOf, stationsOf, withDwell } from "./survey.js";
 
-const SPEED = 1; // metres a second
+const DWELL_SECONDS = 5;
+
+const withDwell = (stop) => ({ ...stop, dwell: DWELL_SECONDS });
 
 export class Day {
   seconds = 0;
@@ -16,14 +17,12 @@ export class Day {
   #stations;
   #dealt = 0;
 
-  constructor({ layout, robots, radius }) {
+  /** `survey` is the reply of `/v1/survey`. */
+  constructor(layout, { robots, stations, drawing }) {
     this.layout = layout;
-    this.plan = planOf(layout);
-    const stands = standsOf(this.plan);
-    this.#stations = stationsOf(this.plan, stands);
-    this.robots = spotsFor(this.plan, stands, robots, radius).map(
-      (at, index) => new Robot(this.plan, String(index + 1), at, { radius, speed: SPEED }),
-    );
+    this.plan = planOf(drawing ?? layout);
+    this.#stations = stations[0].stops.map(withDwell);
+    this.robots = robots.map((fields) => new Robot(this.plan, fields));
   }
 
   get served() {

@@ -64,7 +64,7 @@ function lanesOf({ edges }, nodes, placeOf) {
     end: start,
     via: via.toReversed(),
   });
-  const ways = [...edges, ...edges.filter((edge) => edge.two_way).map(turned)];
+  const ways = edges.flatMap((edge) => (edge.two_way ? [edge, turned(edge)] : [edge]));
   return new Map(
     ways.map((edge) => {
       const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];

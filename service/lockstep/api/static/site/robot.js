@@ -14,8 +14,9 @@ export class Robot {
   served = 0;
   #memo = "";
   #task = null; // the lane or the stop in hand: its `seconds`, and how many are `done`
+  #seconds = []; // that each released lane takes, as the service forecast it
 
-  constructor(plan, id, at, { radius, speed }) {
+  constructor(plan, { id, at, radius, speed }) {
     Object.assign(this, { plan, id, at, radius, speed });
   }
 
@@ -44,7 +45,10 @@ export class Robot {
 
   /** `then` has its counts from when the request was made. */
   hear({ released, stops, memo }, route, then) {
-    this.released = released.slice(this.passed - then.passed);
+    const passed = this.passed - then.passed;
+    const seconds = released.map((_, index) => route.seconds[index] - (route.seconds[index - 1] ?? 0));
+    this.#seconds.push(...seconds.slice(passed + this.released.length));
+    this.released = released.slice(passed);
     this.stops = stops.slice(this.served - then.served);
     this.#memo = memo;
     this.route = route.nodes.slice(released.length);
@@ -69,14 +73,14 @@ export class Robot {
 
   #secondsOfTask() {
     if (!this.#lane) return this.stops[0].dwell ?? 0;
-    const { seconds, length, max_speed: limit = Infinity } = this.#lane;
-    return (seconds ?? length / Math.min(this.speed, limit)) * (1 + LATENESS * Math.random());
+    return this.#seconds[0] * (1 + LATENESS * Math.random());
   }
 
   #finishTask() {
     this.#task = null;
     if (this.#lane) {
       [this.at, ...this.released] = this.released;
+      this.#seconds.shift();
       this.passed += 1;
     } else {
       this.stops = this.stops.slice(1);

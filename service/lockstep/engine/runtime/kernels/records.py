@@ -31,7 +31,7 @@ def rows_of(kind: np.dtype[Any], dimensions: int = 1) -> Any:
     return types.Array(numba.from_dtype(kind), dimensions, "C")
 
 
-def one_row(kind: np.dtype[Any], **values: int) -> Rows:
+def one_row(kind: np.dtype[Any], **values: float) -> Rows:
     """For what a kernel keeps between calls. It is zero but for these values."""
     rows = np.zeros(1, kind)
     for name, value in values.items():

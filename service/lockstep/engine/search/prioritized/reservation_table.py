@@ -31,8 +31,9 @@ class ReservationTable(NamedTuple):
     used: Counter
 
 
-def new_reservation_table(places: int, budget: Budget) -> ReservationTable:
-    rows = np.zeros(1024, _ROW)
+def new_reservation_table(places: int, budget: Budget, room: int = 1_024) -> ReservationTable:
+    rows = budget.recycled((room,), _ROW)
+    rows["count"][0] = rows["capacity"][0] = 0
     rows["wanted_from"][0] = FOREVER
     return ReservationTable(budget.zeros(places, np.uint32), rows, counter(1))
 
@@ -48,10 +49,17 @@ def _header(table: ReservationTable, place: int) -> Row:
 
 
 @inline
+def visits_of(table: ReservationTable, place: int) -> tuple[int, int]:
+    """The range of rows that holds the place's visits."""
+    first = signed(table.headers[place]) + 1
+    return first, first + _header(table, place).count
+
+
+@inline
 def visits_from(table: ReservationTable, place: int, time: int) -> tuple[int, int]:
     """The range of rows that holds the place's visits that end at `time` or later."""
-    low = signed(table.headers[place]) + 1
-    end = high = low + _header(table, place).count
+    low, end = visits_of(table, place)
+    high = end
     while low < high:
         middle = (low + high) >> 1
         if table.rows[unsigned(middle)].end < time:
@@ -105,11 +113,16 @@ def insert(
 @inline
 def remove(table: ReservationTable, place: int, begin: int) -> int:
     """Take out the visit that begins then. Returns when it ended."""
-    row, end = visits_from(table, place, begin)
+    row, _ = visits_from(table, place, begin)
     last = signed(table.rows[row].end)
-    move_rows(table.rows, row + 1, end, row)
-    _header(table, place).count -= 1
+    remove_row(table, place, row)
     return last
+
+
+@inline
+def remove_row(table: ReservationTable, place: int, row: int) -> None:
+    move_rows(table.rows, row + 1, visits_of(table, place)[1], row)
+    _header(table, place).count -= 1
 
 
 @kernel

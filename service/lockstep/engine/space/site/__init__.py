@@ -1,1 +1,1 @@
-"""A layout of lanes as the searches see it: nodes by number, links, claims and motions."""
+"""One model of a site: its lanes, each kind of robot's states and motions, and what touches."""

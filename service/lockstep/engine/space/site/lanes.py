@@ -1,134 +1,140 @@
-"""A layout by numbers. A lane is one direction of an edge. A link is what a robot is released at
-once: a lane, or several through nodes where none may wait."""
+"""A layout by numbers. A lane is one direction of an edge."""
 
-import heapq
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from operator import attrgetter
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lockstep.engine.space.site.touching import SEGMENT, Segments
-from lockstep.model.layouts import Layout, Point, headings_of
+from lockstep.engine.runtime.kernels.arrays import I64
+from lockstep.engine.runtime.kernels.records import Rows, record, rows_of
+from lockstep.model.layouts import Edge, Layout
 
-MOST_LINKS = 250
-"""From one node. A move's name has one byte."""
-_WAYS_TO_A_NODE = 2  # through nodes where none may wait: the shortest, and one if that is closed
+EMPTY, LOADED = 1, 2
+"""Bits, for the loads with which a lane may be used."""
+LEFT, RIGHT = 1, 2
+TURNS = {None: LEFT | RIGHT, "both": LEFT | RIGHT, "left": LEFT, "right": RIGHT, "none": 0}
+_LOADS = {None: EMPTY | LOADED, False: EMPTY, True: LOADED}
+DECIMALS = 6
+"""Of a degree. Headings that agree so far are the same."""
+
+LANE = record(
+    start=np.int32,
+    end=np.int32,
+    rank=np.int32,  # among those that leave its start, for all types
+    turns_before=np.uint8,
+    turns_after=np.uint8,
+    loads=np.uint8,
+    is_ride=np.bool_,
+    metres=np.float64,
+    max_speed=np.float64,
+    fixed=np.float64,  # seconds, or -1
+    penalty=np.float64,
+    first_heading=np.float64,  # the robot's; NaN on a lift's ride, which keeps it
+    last_heading=np.float64,  # before it turns to `end_heading`
+    end_heading=np.float64,  # NaN if it has none
+)
+LaneRows = Annotated[Rows, rows_of(LANE)]
+Points = NDArray[np.complex128]
+Headings = NDArray[np.float64]
 
 
-class Lanes:
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.count = len(layout.nodes)
-        self.names = np.array([node.id for node in layout.nodes], object)
-        self.points = np.array([complex(node.x, node.y) for node in layout.nodes])
-        self.zones = {
+class Lanes(NamedTuple):
+    layout: Layout
+    names: NDArray[np.object_]
+    points: Points
+    levels: I64
+    is_doorway: NDArray[np.bool_]
+    """These four are per node."""
+    zones: dict[str, I64]
+    rows: LaneRows
+    """In the order of `layout.lanes`."""
+
+    def course(self, lane: int) -> Points:
+        """Its points, with none repeated."""
+        via = [complex(*point) for point in self.layout.lanes[lane].via or ()]
+        row = self.rows[lane]
+        points = np.array([self.points[row["start"]], *via, self.points[row["end"]]])
+        return points[np.append(True, np.diff(points) != 0)]
+
+    def headings(self, lane: int) -> Headings:
+        """The robot's, on each straight part of the course."""
+        edge = self.layout.lanes[lane]
+        along = np.diff(self.course(lane))
+        return _facing(along, _number(edge.orientation), _number(edge.heading))
+
+
+def lanes_of(layout: Layout) -> Lanes:
+    nodes = layout.nodes
+    lanes = Lanes(
+        layout=layout,
+        names=np.array([node.id for node in nodes], object),
+        points=np.array([complex(node.x, node.y) for node in nodes]),
+        levels=np.array([layout.levels[node.level] for node in nodes]),
+        is_doorway=np.array([bool(node.pass_through) for node in nodes]),
+        zones={
             zone.id: np.unique([layout.numbers[name] for name in zone.nodes])
             for zone in layout.zones
-        }
-        self.by_ends = {ends: lane for lane, ends in enumerate(layout.lanes)}
-        ends = np.array(
-            [[layout.numbers[name] for name in each] for each in layout.lanes], np.int64
-        )
-        self.starts, self.ends = ends.reshape(-1, 2).T
-        self._levels = {
-            level: n for n, level in enumerate(dict.fromkeys(node.level for node in layout.nodes))
-        }
-        self._measure()
-        self._link()
+        },
+        rows=np.zeros(len(layout.lanes), LANE),
+    )
+    _copy_rules(lanes.rows, layout)
+    _measure(lanes)
+    return lanes
 
-    def _measure(self) -> None:
-        layout = self.layout
-        rows = []
-        segments = [
-            (n, self._levels[node.level], node.x, node.y, 0.0, 0.0)
-            for n, node in enumerate(layout.nodes)
-        ]
-        pieces: dict[tuple[object, ...], int] = {}
-        self.pieces = []
-        """Per lane. The nodes are the first pieces, and two lanes on one course share theirs."""
-        self.piece_ends: list[tuple[int, ...]] = [(node,) for node in range(self.count)]
-        for (start, end), edge in layout.lanes.items():
-            course = layout.course(start, end)
-            key = (start, end, *course) if start < end else (end, start, *course[::-1])
-            if key not in pieces:
-                pieces[key] = len(self.piece_ends)
-                self.piece_ends.append((layout.numbers[start], layout.numbers[end]))
-                segments += self._segments(pieces[key], start, end, course)
-            self.pieces.append(pieces[key])
-            headings = headings_of(course) if edge.seconds is None else (math.nan, math.nan)
-            length = sum(map(math.dist, course, course[1:]))
-            fixed = math.nan if edge.seconds is None else edge.seconds
-            rows.append((length, edge.max_speed or math.inf, fixed, *headings))
-        self.segments: Segments = np.array(segments, SEGMENT)
-        columns = np.array(rows, np.float64).reshape(-1, 5).T
-        (
-            self.lengths,
-            self.max_speeds,
-            self.fixed_seconds,
-            self.first_headings,
-            self.last_headings,
-        ) = columns
 
-    def _segments(
-        self, piece: int, start: str, end: str, course: Sequence[Point]
-    ) -> list[tuple[int, int, float, float, float, float]]:
-        """One between levels covers only its ends, which are pieces already."""
-        level = self.layout.node(start).level
-        legs = pairwise(course) if level == self.layout.node(end).level else ()
-        return [(piece, self._levels[level], a.x, a.y, b.x - a.x, b.y - a.y) for a, b in legs]
+def rounded(headings: Headings) -> Headings:
+    return np.round(headings % 360, DECIMALS) % 360
 
-    def straight(self, start: str, end: str) -> Segments:
-        """The way between two nodes that have no edge."""
-        return np.array(self._segments(0, start, end, self.layout.course(start, end)), SEGMENT)
 
-    def _link(self) -> None:
-        leaving = defaultdict(list)
-        for lane, start in enumerate(self.starts.tolist()):
-            leaving[start].append(lane)
-        self.links = [
-            link for node in range(self.count) for link in self._links_from(node, leaving)
-        ]
-        """Each one's lanes, by the node that it leaves."""
-        sizes = np.array(list(map(len, self.links)), np.int64)
-        self.link_lanes = np.array([lane for link in self.links for lane in link], np.int64)
-        self.lane_firsts = np.concatenate([[0], sizes.cumsum()])
-        self.link_starts = self.starts[self.link_lanes[self.lane_firsts[:-1]]]
-        self.link_ends = self.ends[self.link_lanes[self.lane_firsts[1:] - 1]]
-        self.link_firsts = np.searchsorted(self.link_starts, np.arange(self.count + 1))
-        """Per node. Its move number 1 is this link."""
+def turns_between(before: Headings, after: Headings) -> Headings:
+    """The shorter way round, with left as positive; nothing if either is unknown."""
+    return np.nan_to_num(np.round((after - before + 180) % 360 - 180, DECIMALS))
 
-    def _links_from(self, origin: int, leaving: dict[int, list[int]]) -> Iterator[tuple[int, ...]]:
-        nodes = self.layout.nodes
-        queue: list[tuple[float, tuple[int, ...]]] = [
-            (self.lengths.item(lane), (lane,)) for lane in leaving[origin]
-        ]
-        heapq.heapify(queue)
-        visits: defaultdict[int, int] = defaultdict(int, {origin: _WAYS_TO_A_NODE})
-        count = 0
-        while queue and count < MOST_LINKS:
-            length, link = heapq.heappop(queue)
-            node = self.ends.item(link[-1])
-            visits[node] += 1
-            if visits[node] > _WAYS_TO_A_NODE:
-                continue
-            if not nodes[node].pass_through:
-                count += 1
-                yield link
-                continue
-            passed = {self.ends.item(lane) for lane in link}
-            for lane in leaving[node]:
-                if self.ends.item(lane) not in passed:
-                    heapq.heappush(queue, (length + self.lengths.item(lane), (*link, lane)))
 
-    def seconds(self, speed: float) -> NDArray[np.float64]:
-        """Per lane, without turning."""
-        driven = self.lengths / np.minimum(self.max_speeds, speed)
-        return np.where(np.isnan(self.fixed_seconds), driven, self.fixed_seconds)
+def _number(value: float | None) -> Headings:
+    return np.array(value, np.float64)
 
-    def per_link(self, values: NDArray[np.generic]) -> NDArray[np.float64]:
-        """The sums of a value that each lane has."""
-        totals = np.concatenate([[0], np.cumsum(values[self.link_lanes], dtype=np.float64)])
-        return np.diff(totals[self.lane_firsts])
+
+def _column(edges: list[Edge], name: str) -> NDArray[np.float64]:
+    """NaN where it is absent."""
+    return np.array(list(map(attrgetter(name), edges)), np.float64)
+
+
+def _facing(along: Points, orientation: Headings, fixed: Headings) -> Headings:
+    forwards = np.angle(along, deg=True)
+    return rounded(np.where(np.isnan(fixed), forwards + np.nan_to_num(orientation), fixed))
+
+
+def _copy_rules(rows: LaneRows, layout: Layout) -> None:
+    edges = layout.lanes
+    rows["start"] = [layout.numbers[edge.start] for edge in edges]
+    rows["end"] = [layout.numbers[edge.end] for edge in edges]
+    by_start = np.argsort(rows["start"], kind="stable")
+    starts = rows["start"][by_start]
+    rows["rank"][by_start] = np.arange(len(rows)) - np.searchsorted(starts, starts)
+    rows["turns_before"] = [TURNS[edge.turn_before] for edge in edges]
+    rows["turns_after"] = [TURNS[edge.turn_after] for edge in edges]
+    rows["loads"] = [_LOADS[edge.loaded] for edge in edges]
+    rows["max_speed"] = np.nan_to_num(_column(edges, "max_speed"), nan=np.inf)
+    rows["fixed"] = np.nan_to_num(_column(edges, "seconds"), nan=-1)
+    rows["penalty"] = np.nan_to_num(_column(edges, "penalty"))
+    rows["end_heading"] = rounded(_column(edges, "end_heading"))
+
+
+def _measure(lanes: Lanes) -> None:
+    edges, rows = lanes.layout.lanes, lanes.rows
+    starts, ends = rows["start"], rows["end"]
+    along = lanes.points[ends] - lanes.points[starts]
+    drawn = abs(along)
+    facing = _facing(along, _column(edges, "orientation"), _column(edges, "heading"))
+    rows["first_heading"] = rows["last_heading"] = facing
+    for lane in (lane for lane, edge in enumerate(edges) if edge.via):
+        drawn[lane] = abs(np.diff(lanes.course(lane))).sum()
+        if drawn[lane]:
+            rows["first_heading"][lane], rows["last_heading"][lane] = lanes.headings(lane)[[0, -1]]
+    rows["is_ride"] = (rows["fixed"] >= 0) & (lanes.levels[starts] != lanes.levels[ends])
+    stays = rows["is_ride"] | (drawn == 0)
+    rows["first_heading"][stays] = rows["last_heading"][stays] = np.nan
+    stated = _column(edges, "length")
+    rows["metres"] = np.where(stays, 0, np.where(np.isnan(stated), drawn, stated))

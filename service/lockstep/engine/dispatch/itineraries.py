@@ -1,0 +1,169 @@
+"""From the robots' goals to the legs that the searches plan."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.engine.dispatch.atlas import NO_STOP
+from lockstep.engine.dispatch.goals import Goal, count_reached, dwell_of, stops_of, way_to
+from lockstep.engine.dispatch.holdings import holds_of
+from lockstep.engine.dispatch.memos import Memo
+from lockstep.engine.dispatch.scene import Scene
+from lockstep.engine.runtime.kernels.arrays import I32, I64
+from lockstep.engine.search.traffic.fleet import (
+    IN_A_ZONE,
+    LEG,
+    MOST_LEGS,
+    Fleet,
+    Legs,
+    Robots,
+    Tables,
+)
+from lockstep.engine.search.traffic.timetable import Holds
+from lockstep.engine.space.site.distances import Way
+from lockstep.engine.space.site.graph import HORIZON
+from lockstep.engine.space.site.roads import Nodes, kept
+from lockstep.engine.space.site.site import Site
+from lockstep.model.dispatches import SiteStop
+
+_BUSY = 3  # robots that are bound for one node
+_LEAST_WEIGHT, _USUAL_WEIGHT, _MOST_WEIGHT = 2, 8, 800
+_AGEING = 6  # the weight that a robot has gained by the time it has waited as long as is usual
+_LEAST_USUAL_AGE = 100  # steps
+_IN_A_GATE = 3_000  # steps that it is worth not to rest in a lift or a doorway with a permit
+_TOO_NEAR = 30_000
+
+
+class Itineraries(NamedTuple):
+    fleet: Fleet
+    tables: Tables
+    holds: Holds
+    stops: list[Sequence[SiteStop]]
+    """Per robot, all of its goal's."""
+    reached: I64
+    """How many of those it serves at the end of its release. Its legs lead to the next."""
+
+    def ways_of(self, number: int) -> Sequence[Way]:
+        robot = self.fleet.robots[number]
+        return self.tables.ways[robot["first_leg"] : robot["first_leg"] + robot["leg_count"]]
+
+    def next_stop_of(self, number: int) -> SiteStop | None:
+        return next(iter(self.stops[number][self.reached[number] :]), None)
+
+
+def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
+    call, atlas, holdings = scene.call, scene.atlas, scene.holdings
+    stops = [stops_of(call, goal) for goal in goals]
+    reached = [
+        count_reached(call, robot.end, each) for robot, each in zip(call.robots, stops, strict=True)
+    ]
+    ways: list[Way] = []
+    dwells = []
+    for number, (goal, own, first) in enumerate(zip(goals, stops, reached, strict=True)):
+        for index in range(first, min(first + MOST_LEGS + 1, len(own))):
+            ways.append(way_to(atlas, number, goal, own, index))
+            dwells.append(dwell_of(own[index]))
+        if len(own) - first <= MOST_LEGS:
+            ways.append(atlas.way(atlas.profile_of[number], NO_STOP))
+            dwells.append(0)
+    ahead = np.array(list(map(len, stops))) - reached
+    robots = holdings.robots.copy()
+    robots["is_fixed"][list(scene.standstills.fixed)] = True
+    robots["leg_count"] = np.minimum(ahead, MOST_LEGS)
+    robots["first_leg"] = np.cumsum(robots["leg_count"] + 1) - robots["leg_count"] - 1
+    robots["has_more_stops"] = ahead > MOST_LEGS
+    robots["is_rolling"] &= np.equal(reached, 0)
+    robots["weight"] = _weights(goals, scene.memos)
+    for number in np.flatnonzero(reached).tolist():
+        dwell = sum(map(dwell_of, stops[number][: reached[number]]))
+        robots["ready"][number] = min(robots["ready"].item(number) + dwell, HORIZON >> 1)
+    paces = list(map(atlas.pace_of, range(len(goals))))
+    tables = Tables(atlas.roads, _chained(ways, robots), paces, atlas.is_vast)
+    legs = _legs_of(tables, dwells, robots)
+    robots["world"] = _worlds(scene, tables, robots)
+    fleet = Fleet(
+        graph=holdings.site.graph,
+        widest=atlas.roads.widest,
+        robots=robots,
+        legs=legs,
+        rest_costs=_rest_costs(scene),
+        a_mask=atlas.roads.mask_of(Nodes()),
+    )
+    return Itineraries(fleet, tables, holds_of(holdings, robots), stops, np.array(reached))
+
+
+def _weights(goals: Sequence[Goal], memos: Sequence[Memo]) -> I64:
+    """A robot counts for more the longer it has gone without a stop."""
+    ages = np.array([memo.age for memo in memos])
+    usual = max(float(ages.mean()), _LEAST_USUAL_AGE)
+    weights = np.minimum(_USUAL_WEIGHT + _AGEING * (ages / usual) ** 2, _MOST_WEIGHT)
+    return np.where([goal.has_work for goal in goals], weights, _LEAST_WEIGHT).astype(np.int64)
+
+
+def _chained(ways: list[Way], robots: Robots) -> list[Way]:
+    """Where in a zone a robot goes depends on its stop after that."""
+    lasts = set((robots["first_leg"] + robots["leg_count"]).tolist())
+    return [way if leg in lasts else way.before(ways[leg + 1]) for leg, way in enumerate(ways)]
+
+
+def _legs_of(tables: Tables, dwells: list[int], robots: Robots) -> Legs:
+    ways = tables.ways
+    legs = np.zeros(len(ways), LEG)
+    legs["node"] = [IN_A_ZONE if (node := way.targets.only) is None else node for way in ways]
+    legs["dwell"] = dwells
+    legs["loads"] = [way.rules.loads for way in ways]
+    legs["barred"] = [tables.address_of_mask(way.rules.barred) for way in ways]
+    (in_zones,) = (legs["node"] == IN_A_ZONE).nonzero()
+    legs["targets"][in_zones] = [
+        tables.address_of_mask(ways[leg].targets) for leg in in_zones.tolist()
+    ]
+    demands = Counter(way.targets for way in ways)
+    busy = {
+        targets
+        for targets, demand in demands.items()
+        if demand >= _BUSY and demand >= _BUSY * len(tables.roads.numbers_of(targets)) > 0
+    }
+    if busy:
+        legs["is_busy"] = [way.targets in busy for way in ways]
+    return legs
+
+
+def _worlds(scene: Scene, tables: Tables, robots: Robots) -> I32:
+    """A robot enters a trap only if its own work lies in one."""
+    site, atlas = scene.site, scene.atlas
+    worlds = site.graph.states["world"]
+    if not kept(("has traps", site.key), lambda: _has_traps(site)):
+        return np.zeros(len(robots), np.int32)
+    least = worlds[robots["start"]].tolist()
+    spans = zip(robots["first_leg"].tolist(), robots["leg_count"].tolist(), strict=True)
+    for number, (first, count) in enumerate(spans):
+        for way in tables.ways[first : first + count]:
+            key = "world", way.rules.kind, way.targets
+            if (world := atlas.regions.answers.get(key)) is None:
+                world = atlas.regions.answers[key] = worlds[atlas.states_at(way)].max(initial=0)
+            least[number] = min(least[number], world)
+    return np.array(least, np.int32)
+
+
+def _has_traps(site: Site) -> bool:
+    worlds = site.graph.states["world"]
+    own = (worlds[kind.first_state :][: len(kind.usual)] for kind in site.kinds.values())
+    return any(len(np.unique(each)) > 1 for each in own)
+
+
+def _rest_costs(scene: Scene) -> I32:
+    layout, standstills = scene.call.layout, scene.standstills
+
+    def make() -> I32:
+        costs = np.zeros(len(layout.nodes), np.int32)
+        costs[[layout.numbers[name] for name in layout.guards]] = _IN_A_GATE
+        return costs
+
+    costs = kept(("rest costs", layout.digest), make)
+    if standstills.clutter and (leaving := standstills.too_near.keys() - standstills.fixed):
+        radius = max(scene.call.robots[number].radius for number in leaving)
+        costs = costs.copy()
+        costs[standstills.clutter.crowded_nodes(scene.holdings, radius)] = _TOO_NEAR
+    return costs

@@ -1,0 +1,89 @@
+"""Finds routes for the robots that lack one, and then better ones for those that wait."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lockstep.engine.dispatch.itineraries import Itineraries
+from lockstep.engine.dispatch.route_texts import moves_in
+from lockstep.engine.dispatch.scene import Scene
+from lockstep.engine.runtime.budget import Budget, Work
+from lockstep.engine.runtime.kernels.arrays import I64
+from lockstep.engine.search.traffic.negotiation import Negotiation
+from lockstep.engine.search.traffic.timetable import Timetable, timetable_of
+
+SMALL_FLEET = 5
+"""Robots, up to which all their stops are planned, and searched for together if need be."""
+_FORESIGHT = 600  # steps; a route that is done sooner goes on to the stop after
+
+
+class Routing(NamedTuple):
+    timetable: Timetable
+    cut_off: frozenset[int] = frozenset()
+    """The robots that no open way leads to their next stops."""
+    failed: frozenset[int] = frozenset()
+    """Those that have such a way, but for which no route past the others has been found."""
+    hopeless: frozenset[int] = frozenset()
+    """Those of them for which there is none."""
+
+
+def movers_of(plans: Itineraries) -> I64:
+    return (~plans.fleet.robots["is_fixed"]).nonzero()[0]
+
+
+def _wanted_legs(plans: Itineraries, timetable: Timetable) -> I64:
+    """Per robot. A route should not end soon, nor at a stop that others queue for."""
+    robots, routes = plans.fleet.robots, timetable.routes
+    if len(movers_of(plans)) <= SMALL_FLEET:
+        wanted = robots["leg_count"].astype(np.int64)
+    else:
+        wanted = routes["stage"] + ((routes["stage"] == 0) | (routes["done"] < _FORESIGHT))
+        for _ in range(2):
+            wanted = np.minimum(wanted, robots["leg_count"])
+            wanted += (wanted > 0) & plans.fleet.legs["is_busy"][robots["first_leg"] + wanted - 1]
+    return np.where(robots["is_fixed"], 0, np.minimum(wanted, robots["leg_count"]))
+
+
+def remembered(scene: Scene, plans: Itineraries, budget: Budget) -> Timetable:
+    """The routes in the memos, as far as they can still be driven."""
+    moves = moves_in([memo.route for memo in scene.memos], plans.fleet)
+    return timetable_of(plans.fleet, plans.holds, moves, budget)
+
+
+def completed(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget) -> Routing:
+    wanted = _wanted_legs(plans, timetable)
+    stages = timetable.routes["stage"]
+    (lacking,) = (wanted > stages).nonzero()
+    if not len(lacking):
+        return Routing(timetable)
+    # One that fails again and again takes turns with the others, or it would starve them.
+    turns = np.random.default_rng(scene.seed).permutation(lacking).tolist()
+    turns.sort(key=lambda number: (stages.item(number), scene.memos[number].failures > 0))
+    negotiation = Negotiation(plans.fleet, plans.tables, timetable, scene.seed, budget)
+    cut_off = set()
+
+    def extend_all() -> Work[None]:
+        for number in turns:
+            ways = plans.ways_of(number)[: wanted[number]]
+            legs = yield from scene.atlas.regions.count_served(scene.start_of(number), ways)
+            if legs:
+                yield from negotiation.extend(number, legs)
+            else:
+                cut_off.add(number)
+
+    budget.try_to_run(extend_all())
+    failed = (
+        each for each in negotiation.failed if not negotiation.timetable.routes["stage"][each]
+    )
+    return Routing(negotiation.timetable, frozenset(cut_off), frozenset(failed))
+
+
+def improved(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget) -> Timetable:
+    fleet, routes = plans.fleet, timetable.routes
+    rests_badly = fleet.rest_costs[fleet.graph.states["node"][routes["state"]]] > 0
+    (numbers,) = (((routes["count"] > 0) | rests_badly) & ~fleet.robots["is_fixed"]).nonzero()
+    if not len(numbers) or budget.is_spent:
+        return timetable
+    negotiation = Negotiation(fleet, plans.tables, timetable, scene.seed, budget)
+    budget.try_to_run(negotiation.improve(numbers.tolist()))
+    return negotiation.timetable

@@ -1,0 +1,263 @@
+"""Ejection chains (Glover 1996): a robot takes a route that it prefers and evicts who is on it.
+
+Those do the same, for higher and higher tolls. If the chain grows too long, or the robots lose more
+than they gain, all is put back. So between chains the timetable can always be driven.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from lockstep.engine.runtime.kernels import inline, kernel
+from lockstep.engine.runtime.kernels.arrays import I64, signed, unsigned
+from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
+from lockstep.engine.runtime.rng import random_below
+from lockstep.engine.search.prioritized.reservation_table import FOREVER, visits_from
+from lockstep.engine.search.traffic.fleet import Fleet, leg_of, steps_left
+from lockstep.engine.search.traffic.sipp import (
+    DRIVING_SHARE,
+    NO_ROOM,
+    NO_ROUTE,
+    NO_TOLL,
+    Search,
+    find_route,
+)
+from lockstep.engine.search.traffic.timetable import (
+    ROUTE,
+    Moves,
+    Routes,
+    Timetable,
+    book,
+    cancel,
+    is_in_the_way,
+    moves_of,
+)
+from lockstep.engine.space.site.graph import HORIZON, count_entered, entered, penalty_for, stands_of
+
+KEPT, UNDONE, NEEDS_ROOM = -1, -2, -3
+"""How a chain ends. Or else it names a robot whose tables it needs."""
+MOST_ROBOTS = 16
+_LEAST_WEIGHT = 4
+_POLITE = 3  # of four evicted robots first look for a route that evicts nobody
+_SLACK = 20  # steps by which a robot may reach one stop later, if it gains at another
+_A_STOP = 1 << 40  # the worth of a route's reaching one more
+_NODES_PER_STEP = 6  # of a route alone, that its search may take
+
+CHAIN = record(
+    first=np.int64,
+    legs=np.int64,  # that the first robot should drive
+    toll=np.int64,  # of the first search
+    longest=np.int64,  # in searches
+    patience=np.int64,  # nodes of any search, however short its route
+    greed=np.int64,
+    members=np.int64,
+    waiting=np.int64,
+)
+
+
+class Chain(NamedTuple):
+    state: Annotated[Rows, rows_of(CHAIN)]
+    members: I64
+    """The robots whose routes it has touched."""
+    old_routes: Routes
+    line: I64
+    """Those of them that are waiting for a route."""
+    rivals: I64
+
+
+def new_chain() -> Chain:
+    members, line, rivals = np.zeros((3, MOST_ROBOTS + 1), np.int64)
+    return Chain(np.zeros(1, CHAIN), members, np.zeros(MOST_ROBOTS + 1, ROUTE), line, rivals)
+
+
+@inline
+def _cost_of(fleet: Fleet, timetable: Timetable, number: int, route: Row) -> int:
+    """The mean time of its arrivals and all else that its route costs, weighted."""
+    robot = fleet.robots[number]
+    arrivals = 0
+    extra = signed(fleet.rest_costs[fleet.graph.states[route.state].node])
+    for move in moves_of(timetable, route):
+        arrivals += move.serves * move.end
+        extra += (move.end - move.begin) // DRIVING_SHARE
+        extra += penalty_for(fleet.graph, fleet.graph.motions[unsigned(move.motion)])
+    timing = arrivals * robot.weight // max(route.stage, 1)
+    return timing + _LEAST_WEIGHT * extra - _A_STOP * route.stage
+
+
+@inline
+def _set_terms(
+    fleet: Fleet, timetable: Timetable, search: Search, chain: Chain, number: int, spare: int
+) -> None:
+    """It may arrive later than on its old route by what the chain has gained so far."""
+    state = chain.state[0]
+    terms = search.terms[0]
+    robot = fleet.robots[number]
+    old = chain.old_routes[_place_among(chain.members, state.members, number)]
+    terms.robot = number
+    terms.legs = max(old.stage, state.legs if number == state.first else 0)
+    terms.greed = state.greed
+    search.deadlines[:] = HORIZON
+    allowance = min(max(spare, 0) * old.stage // robot.weight, HORIZON) + _SLACK
+    stage = 0
+    for move in moves_of(timetable, old):
+        for _ in range(move.serves if terms.legs == old.stage else 0):
+            target = fleet.graph.motions[unsigned(move.motion)].target
+            onward = steps_left(fleet, robot, leg_of(fleet, robot, stage), target)
+            search.deadlines[stage] = move.end + onward + allowance
+            stage += 1
+    alone = steps_left(fleet, robot, leg_of(fleet, robot, 0), robot.start) if terms.legs else 0
+    terms.patience = state.patience * max(terms.legs, 1) + _NODES_PER_STEP * alone
+
+
+@inline
+def _place_among(numbers: I64, count: int, number: int) -> int:
+    """Or `count`, if it is not among the first so many."""
+    for place in range(count):
+        if numbers[place] == number:
+            return place
+    return count
+
+
+@inline
+def _note_rivals(
+    fleet: Fleet,
+    timetable: Timetable,
+    rivals: I64,
+    count: int,
+    number: int,
+    place: int,
+    span: tuple[int, int],
+) -> int:
+    row = fleet.graph.places[unsigned(place)]
+    for near in fleet.graph.near[row.first_near : row.end_near]:
+        first, end = visits_from(timetable.table, near.place, span[0] - row.notice)
+        for visit in timetable.table.rows[first:end]:
+            if visit.begin > span[1] or count == len(rivals):
+                break
+            if is_in_the_way(fleet, number, visit, near.gap):
+                rivals[count] = visit.owner
+                count += _place_among(rivals, count, visit.owner) == count
+    return count
+
+
+@inline
+def _rivals_of(fleet: Fleet, timetable: Timetable, rivals: I64, number: int, moves: Moves) -> int:
+    """List those that a route meets, as far as there is room. Returns how many."""
+    graph = fleet.graph
+    count = 0
+    for place in stands_of(graph, fleet.robots[number].start):
+        until = signed(moves[0].end) if len(moves) else FOREVER
+        count = _note_rivals(fleet, timetable, rivals, count, number, place, (0, until))
+    for index, move in enumerate(moves):
+        motion = graph.motions[unsigned(move.motion)]
+        until = signed(moves[index + 1].end) if index + 1 < len(moves) else FOREVER
+        standing = len(stands_of(graph, motion.target))
+        for each in range(count_entered(graph, motion)):
+            place = entered(graph, motion, each)
+            if place >= 0:
+                span = signed(move.claim), until if each < standing else signed(move.end)
+                count = _note_rivals(fleet, timetable, rivals, count, number, place, span)
+    return count
+
+
+@inline
+def _evict(fleet: Fleet, timetable: Timetable, chain: Chain, number: int) -> None:
+    state = chain.state[0]
+    if _place_among(chain.members, state.members, number) == state.members:
+        chain.members[state.members] = number
+        chain.old_routes[state.members] = timetable.routes[number]
+        state.members += 1
+    cancel(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
+    chain.line[state.waiting] = number
+    state.waiting += 1
+
+
+@inline
+def _adopt(fleet: Fleet, timetable: Timetable, number: int, count: int) -> None:
+    """Make the moves after the last that are in use a robot's route."""
+    robot = fleet.robots[number]
+    route = timetable.routes[number]
+    route.first = timetable.used[0]
+    route.count = count
+    route.stage = route.waited = 0
+    route.state = robot.start
+    route.ready = route.done = robot.ready
+    timetable.used[0] += count
+    for move in moves_of(timetable, route):
+        route.state = fleet.graph.motions[unsigned(move.motion)].target
+        route.waited += move.begin - route.ready if route.stage < robot.leg_count else 0
+        route.ready = move.end
+        for _ in range(move.serves):
+            route.done = route.ready = route.ready + leg_of(fleet, robot, route.stage).dwell
+            route.stage += 1
+
+
+@inline
+def _lacks_tables(fleet: Fleet, timetable: Timetable, number: int) -> bool:
+    stage = timetable.routes[number].stage
+    return stage > 0 and leg_of(fleet, fleet.robots[number], stage - 1).distances == 0
+
+
+@inline
+def _grow(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> int:
+    """Route those in the line, and whom they evict. Returns KEPT if all is to be kept."""
+    state = chain.state[0]
+    gain = 0
+    for searches in range(state.longest):
+        turn = random_below(search.rng, state.waiting)
+        number = chain.line[turn]
+        room = state.longest - searches - state.waiting
+        _set_terms(fleet, timetable, search, chain, number, gain)
+        moves = timetable.moves[timetable.used[0] :]
+        count = NO_ROUTE
+        if searches and (not room or random_below(search.rng, 4) < _POLITE):
+            search.terms[0].toll = NO_TOLL
+            count = find_route(fleet, timetable.table, search, moves)
+        if count == NO_ROUTE and room:
+            search.terms[0].toll = state.toll * (searches + 1)
+            count = find_route(fleet, timetable.table, search, moves)
+        if count in (NO_ROUTE, NO_ROOM):
+            return UNDONE if count == NO_ROUTE else NEEDS_ROOM
+        rivals = _rivals_of(fleet, timetable, chain.rivals[: room + 1], number, moves[:count])
+        if rivals > room:
+            return UNDONE
+        for rival in chain.rivals[:rivals]:
+            if _lacks_tables(fleet, timetable, rival):
+                return rival
+        state.waiting -= 1
+        chain.line[turn] = chain.line[state.waiting]
+        for rival in chain.rivals[:rivals]:
+            _evict(fleet, timetable, chain, rival)
+        route = timetable.routes[number]
+        gain += _cost_of(fleet, timetable, number, route)
+        _adopt(fleet, timetable, number, count)
+        gain -= _cost_of(fleet, timetable, number, route)
+        if not book(fleet, timetable.table, number, moves[:count]):
+            return NEEDS_ROOM
+        if not state.waiting:
+            return KEPT if gain > 0 else UNDONE
+        if gain <= 0 and not searches:
+            break
+    return UNDONE
+
+
+@kernel
+def attempt(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> int:
+    """One chain, on the terms in its state. The first robot must have its tables."""
+    state = chain.state[0]
+    used = timetable.used[0]
+    state.members = state.waiting = 0
+    _evict(fleet, timetable, chain, state.first)
+    outcome = _grow(fleet, timetable, search, chain)
+    if outcome != KEPT:
+        members = chain.members[: state.members]
+        for number in members:
+            if _place_among(chain.line, state.waiting, number) == state.waiting:
+                cancel(
+                    fleet, timetable.table, number, moves_of(timetable, timetable.routes[number])
+                )
+        for place, number in enumerate(members):
+            timetable.routes[number] = chain.old_routes[place]
+            book(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
+        timetable.used[0] = used
+    return outcome
