@@ -1,7 +1,6 @@
 """From a fleet to its next moves: the search, the replay, and the fleet as those moves leave it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from lockstep.engine.fleet import (
@@ -11,8 +10,7 @@ from lockstep.engine.fleet import (
     advance_with_orders,
     with_legal_moves,
 )
-from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, OutOfTime, Watcher
-from lockstep.engine.runtime.clock import clock
+from lockstep.engine.runtime.budget import Budget, OutOfMemory, OutOfTime, Watcher
 from lockstep.engine.runtime.scheduler import finished
 from lockstep.errors import EngineFault, NoLegalMoves, OverLimit
 from lockstep.model.advances import Advance, Call, Stuck
@@ -32,6 +30,7 @@ DEFAULT_TIME_LIMIT_MS = 1_000
 _SECONDS_PER_ROBOT = 25e-6  # to read it, replay it and write it, which the caller waits for too
 _SECONDS_PER_ORDER = 30e-6
 _SECONDS_PER_STOP = 5e-6
+_SECONDS_PER_CLOSURE = 7e-6
 _SHARE_AMONG_EVENTS = 0.8  # of the time; the rest is in case that a closure finds a robot standing
 _SPARE_SECONDS, _SPARE_PER_CELL = 0.07, 100e-9
 _SECOND_TRY_SECONDS = 0.03  # that must be left, to give the others moves once the events are met
@@ -70,6 +69,7 @@ def _seconds_to_read_and_write(call: Call) -> float:
         _SECONDS_PER_ROBOT * len(robots)
         + _SECONDS_PER_ORDER * len(orders)
         + _SECONDS_PER_STOP * stops
+        + _SECONDS_PER_CLOSURE * len(call.problem.closures)
     )
 
 
@@ -108,9 +108,8 @@ class _Mover:
     def __init__(self, call: Call, budget: Budget) -> None:
         self._call = call
         self._budget = budget
-        self._end = budget.deadline
         spare = _SPARE_SECONDS + _SPARE_PER_CELL * call.problem.walls.size
-        self._latest = max(self._end, clock()) + spare
+        self._latest = budget.extended(spare - min(budget.seconds_left, 0))
 
     def advance(self, isolation: Isolation) -> Advance:
         """Raises NoLegalMoves, or NotProven."""
@@ -148,21 +147,18 @@ class _Mover:
         """Moves to replay, the most useful first. Only the last are sure to be legal."""
         steps = self._call.steps
         share = _SHARE_AMONG_EVENTS if has_events else 1
-        if clock() < self._latest - _SECOND_TRY_SECONDS:
-            yield from self._searched(problem, orders, clock() + share * (self._end - clock()))
+        if self._latest.seconds_left > _SECOND_TRY_SECONDS:
+            yield from self._searched(problem, orders, self._budget.share(share))
         if has_events:
-            self._budget.deadline = self._latest
-            problem = with_legal_moves(problem, steps, self._budget)
-            if clock() < self._latest - _SECOND_TRY_SECONDS:
-                yield from self._searched(problem, orders, min(self._end, clock()))
+            problem = with_legal_moves(problem, steps, self._latest)
+            if self._latest.seconds_left > _SECOND_TRY_SECONDS:
+                yield from self._searched(problem, orders, self._budget.share(0))
         moves = [each.committed[:steps].ljust(steps, "W") for each in problem.robots]
         yield WithOrders(NextMoves(moves, [""] * len(moves), [], {}), {}, [])
 
     def _searched(
-        self, problem: FleetProblem, orders: Sequence[Order], deadline: float
+        self, problem: FleetProblem, orders: Sequence[Order], budget: Budget
     ) -> Iterator[WithOrders]:
-        budget = self._budget
-        budget.deadline = deadline
         steps = self._call.steps
         seed = self._call.request.seed
         try:
@@ -181,10 +177,9 @@ class _Mover:
         """A robot is called cut off only if the verifier finds so too, in the time that is left."""
         cut_off: set[str] = set()
         if found.cut_off:
-            self._budget.deadline = self._latest + _SPARE_PER_CELL * problem.walls.size
-            with suppress(LimitReached):
-                suspects = [robots[number] for number in found.cut_off]
-                self._budget.run(Reach(problem).cut_off(suspects, cut_off))
+            budget = self._latest.extended(_SPARE_PER_CELL * problem.walls.size)
+            suspects = [robots[number] for number in found.cut_off]
+            budget.try_to_run(Reach(problem).cut_off(suspects, cut_off))
         for number in sorted({*found.cut_off, *found.blocked}):
             robot = robots[number]
             if robot.id in cut_off:

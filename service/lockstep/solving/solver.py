@@ -113,9 +113,8 @@ def _confirmed(problem: Problem, outcome: Outcome, budget: Budget) -> Outcome:
     outcome is unknown."""
     if outcome.lower_bound is not None:
         return outcome
-    budget.deadline += _CONFIRMING_SECONDS
     try:
-        if budget.run(is_confirmed(problem, outcome)):
+        if budget.extended(_CONFIRMING_SECONDS).run(is_confirmed(problem, outcome)):
             return outcome
     except LimitReached as limit:
         return Outcome(outcome.algorithm, 0, reason=limit.reason)

@@ -1,22 +1,25 @@
 """A fleet's next moves: a window of routes is improved for as long as time lasts, and moved on."""
 
 import math
-from contextlib import suppress
+import random
+from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.fleet.jams import Jams, is_small, patience_of
+from lockstep.engine.fleet import jams
 from lockstep.engine.fleet.memos import Memo, read_memo, written
+from lockstep.engine.fleet.small_fleet import is_small, small_plan
 from lockstep.engine.fleet.standing import endangered, fleet_after, places_in, robots_after
-from lockstep.engine.runtime.budget import Budget, LimitReached
-from lockstep.engine.runtime.clock import clock
-from lockstep.engine.runtime.scheduler import until
+from lockstep.engine.fleet.whole_routes import WholeRoutes
+from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.search.windowed.epibt import Epibt
 from lockstep.engine.search.windowed.legs import Legs
 from lockstep.engine.search.windowed.planner import WindowPlanner
 from lockstep.engine.search.windowed.stations import admit
 from lockstep.engine.search.windowed.window import STEPS, move_on, new_window
+from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route, letters_of, route_of
 from lockstep.engine.space.guidance import guidance_of, learn_flows
 from lockstep.engine.space.running_fleet import RunningFleet
@@ -28,19 +31,18 @@ from lockstep.model.robots import closures_after
 STRIDE = 5  # of a window's moves are made; the rest were its view ahead
 _TABLES_SHARE = 0.7  # of the time; a robot without a table heads straight for its stop
 _FLOWS_SHARE = 0.6  # of a call's time, until the flows of a crowded floor are known
-_WHOLE_SHARE = 0.8  # of a call's time, for a small fleet's whole plan
+_WHOLE_SHARE, _LATER_WHOLE_SHARE = 0.8, 0.2  # for a small fleet's plan, in the first window or not
 _JAMS_SHARE = 0.5  # of the time that is left, for ways out
 _LEAST_SECONDS, _LEAST_PER_ROBOT = 0.005, 15e-6  # with less, a fleet would stand still for ever
 _GRACE, _GRACE_PER_CELL = 0.04, 50e-9  # seconds past the limit, for the first window to be legal
-_COUNTS = Memo._fields[:4]
+_COUNTS = ["lost", "stalled", "behind", "queued"]  # of the window, that memos keep
 
 
 class NextMoves(NamedTuple):
     moves: list[str]
     memos: list[str]
     cut_off: list[int]
-    blocked: dict[int, list[int]]
-    """Some robots, each with those in its way."""
+    blocked: jams.Blocked
 
 
 class Advancer:
@@ -50,30 +52,36 @@ class Advancer:
         """Raises OutOfTime if the motions of the robots take too long."""
         self._fleet = fleet = RunningFleet(problem, budget)
         self._budget = budget
-        self._end = budget.deadline
-        self._latest = self._end + _GRACE + _GRACE_PER_CELL * problem.walls.size
-        budget.deadline = self._latest
-        self._motions = budget.run(fleet.all_motions())
-        soon = clock() + _FLOWS_SHARE * (self._end - clock())
-        budget.run(until(lambda: clock() > soon, learn_flows(fleet, self._motions[0])))
+        self._latest = budget.extended(_GRACE + _GRACE_PER_CELL * problem.walls.size)
+        motions = self._latest.run(fleet.all_motions())
+        budget.share(_FLOWS_SHARE).try_to_run(learn_flows(fleet, motions[0]))
         guidance = guidance_of(fleet)
-        self._window = window = new_window(fleet, self._motions, guidance.surcharges)
-        self._legs = Legs(fleet, window, self._motions, guidance.key)
+        self._window = window = new_window(fleet, motions, guidance.surcharges)
+        self._legs = Legs(fleet, window, motions, guidance.key)
         self._planner = WindowPlanner(window, seed, budget)
-        self._patience = patience_of(fleet)
         self._epibt = Epibt(fleet, window, seed) if fleet.is_dense else None
+        self._whole = WholeRoutes(window.booked_until)
         self._is_planned = False
         """Whether whole routes do all the work."""
-
-        memos = [read_memo(robot.memo) for robot in problem.robots]
-        for name, counts in zip(_COUNTS, zip(*memos, strict=True), strict=False):
-            window.robots[name] = counts
-        letters = "".join(memo.moves.ljust(STEPS, "W") for memo in memos)
-        window.moves[:] = route_of(letters).reshape(-1, STEPS)
-        routes = {n: route_of(memo.whole_route) for n, memo in enumerate(memos) if memo.whole_route}
+        self._blocked: jams.Blocked = {}
+        self._recall(list(map(read_memo, (robot.memo for robot in problem.robots))))
         # A search that failed in the last call should not fail in the same way again.
         salt = int(window.robots["lost"].sum() + window.robots["state"].sum())
-        self._jams = Jams(routes, window.booked_until, seed + salt, budget)
+        self._random = random.Random(seed + salt)
+
+    def _recall(self, memos: list[Memo]) -> None:
+        """A whole route is kept only if it can still be driven."""
+        window = self._window
+        for name in _COUNTS:
+            window.robots[name] = list(map(attrgetter(name), memos))
+        letters = "".join(memo.moves.ljust(STEPS, "W") for memo in memos)
+        window.moves[:] = route_of(letters).reshape(-1, STEPS)
+        routes = {
+            number: route_of(memo.whole_route)
+            for number, memo in enumerate(memos)
+            if memo.whole_route
+        }
+        self._latest.try_to_run(self._whole.add(self._fleet, routes))
 
     def advance(self, steps: int) -> NextMoves | None:
         """None if it has not found legal moves. When time runs out, the robots end their routes
@@ -81,25 +89,24 @@ class Advancer:
         window = self._window
         plan = self._budget.zeros((len(window.robots), steps), window.moves.dtype)
         cut_off: list[int] = []
-        with suppress(LimitReached):
-            self._budget.run(self._jams.check_routes(self._fleet))
         full_stride = 1 if self._epibt else STRIDE
         for done in range(0, steps, full_stride):
-            if done and clock() > self._end:
+            if done and self._budget.is_spent:
                 self._run_out(plan[:, done:])
                 break
-            windows_left = math.ceil((steps - done) / full_stride)
-            cut_off = self._find_legs(self._deadline(done, windows_left))
+            share = 1 / math.ceil((steps - done) / full_stride)
+            least = 0 if done else _LEAST_SECONDS + _LEAST_PER_ROBOT * len(window.robots)
+            cut_off = self._find_legs(self._budget.share(share, least))
             self._see_to_jams(done, cut_off)
-            deadline = self._deadline(done, windows_left)
-            if not self._make_legal(done, max(self._latest, deadline)):
+            budget = self._budget.share(share, least)
+            if not self._make_legal(done, self._latest.share(1, budget.seconds_left)):
                 return None
-            self._improve(done, deadline)
+            self._improve(done, budget)
             stride = min(full_stride, steps - done)
             plan[:, done : done + stride] = window.moves[:, :stride]
             move_on(window, stride)
-            self._jams.move_on(stride)
-        return NextMoves(letters_of(plan), self._memos(), cut_off, self._jams.blocked)
+            self._whole.move_on(stride)
+        return NextMoves(letters_of(plan), self._memos(), cut_off, self._blocked)
 
     def has_reached_a_stop(self) -> Mask:
         """Per robot: whether it has served one, or stands on its first."""
@@ -115,20 +122,109 @@ class Advancer:
             robots[number] = robots[number].with_stops(())
         return problem.but(robots=tuple(robots), closures=closures_after(problem.closures, steps))
 
-    def _improve(self, done: int, deadline: float) -> None:
-        if self._epibt and not self._is_planned:
-            self._budget.deadline = math.inf  # it ends itself, with its best moves
-            self._budget.run(self._epibt.improve(places_in(self._window), done, deadline))
-        else:
-            self._budget.deadline = deadline
-            with suppress(LimitReached):
-                self._budget.run(self._planner.improve(deadline - clock()))
+    def _find_legs(self, budget: Budget) -> list[int]:
+        """Returns the robots that are cut off."""
+        window = self._window
+        window.robots["wait_at"] = 0
+        window.robots["keep_off"] = 0
+        window.robots["stands_aside"] = False
+        lacking = self._legs.look_up()
+        budget.share(_TABLES_SHARE).try_to_run(self._legs.make(lacking))
+        cut_off = self._legs.drop_unreachable()
+        admit(self._fleet, window, places_in(window))
+        return cut_off
 
-    def _deadline(self, done: int, windows_left: int) -> float:
-        seconds = (self._end - clock()) / windows_left
-        if not done:
-            seconds = max(seconds, _LEAST_SECONDS + _LEAST_PER_ROBOT * len(self._window.robots))
-        return clock() + seconds
+    def _see_to_jams(self, done: int, cut_off: list[int]) -> None:
+        if self._is_planned:
+            return
+        robots = self._window.robots
+        is_stalled = robots["stalled"] >= jams.patience_of(self._fleet)
+        if is_small(self._fleet) and not (done and self._whole.routes):
+            self._is_planned = self._plan_whole(done, cut_off)
+            if self._is_planned:
+                self._blocked = {}
+                return
+            if not self._whole.routes:
+                is_stalled = robots["left"] > 0
+        self._blocked = {
+            number: others
+            for number, others in self._blocked.items()
+            if is_stalled[number] and number not in self._whole.routes
+        }
+        stalled = jams.longest_first(is_stalled.nonzero()[0], robots["stalled"])
+        leaders = [
+            number
+            for number in (*endangered(self._fleet, self._window, done), *stalled)
+            if number not in self._whole.routes and number not in self._blocked
+        ]
+        if leaders:
+            self._free(leaders, done, cut_off)
+
+    def _plan_whole(self, done: int, cut_off: list[int]) -> bool:
+        """Returns whether all the work is planned."""
+        if done:
+            budget = self._budget.share(_LATER_WHOLE_SHARE)
+        else:
+            budget = self._budget.share(_WHOLE_SHARE, _WHOLE_SHARE * _LEAST_SECONDS)
+        spare = self._latest.seconds_left - budget.seconds_left
+        fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
+        plan = small_plan(fleet, self._whole.routes, self._random, budget, self._latest)
+        if plan is None:
+            return False
+        self._whole.drop()
+        is_followed = self._latest.share(1, spare).try_to_run(self._follow(fleet, plan.routes))
+        return plan.is_whole and bool(is_followed)
+
+    def _follow(self, fleet: Fleet, routes: Mapping[int, Route]) -> Work[bool]:
+        trimmed = {}
+        for number, route in routes.items():
+            trimmed[number], _ = yield from fleet.timed(number, route)
+        return not any(map(len, trimmed.values())) or (yield from self._whole.add(fleet, trimmed))
+
+    def _free(self, leaders: list[int], done: int, cut_off: list[int]) -> None:
+        fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
+        grace = self._latest.seconds_left - max(self._budget.seconds_left, 0)
+        budget = self._budget.share(_JAMS_SHARE, 0 if done else grace / 2)
+        stalls = self._window.robots["stalled"]
+        budget.try_to_run(
+            jams.free(fleet, leaders, stalls, self._whole, self._blocked, self._random)
+        )
+
+    def _make_legal(self, done: int, budget: Budget) -> bool:
+        """From the routes that the robots have; then from none; then with less and less to keep."""
+        if budget.run(self._legalise(done)):
+            return True
+        self._window.moves[:] = WAIT
+        if budget.run(self._legalise(done)):
+            return True
+        self._whole.drop()
+        self._is_planned = False
+        self._window.moves[:] = WAIT
+        if budget.run(self._legalise(done)):
+            return True
+        return budget.run(self._legalise(done, cuts_dwells=True))
+
+    def _legalise(self, done: int, cuts_dwells: bool = False) -> Work[bool]:
+        fleet = self._fleet
+        promises = {
+            number: route_of(robot.committed[done : done + STEPS])
+            for number, robot in enumerate(fleet.robots)
+            if len(robot.committed) > done
+        }
+        routes = {number: route[:STEPS] for number, route in self._whole.routes.items()}
+        if self._is_planned:
+            moves = np.full_like(self._window.moves, WAIT)
+            for number, route in routes.items():
+                moves[number, : len(route)] = route
+            routes = dict(enumerate(moves))
+        return self._planner.make_legal(promises | routes, fleet.closures, done, cuts_dwells)
+
+    def _improve(self, done: int, budget: Budget) -> None:
+        if self._epibt and not self._is_planned:
+            improving = self._epibt.improve(places_in(self._window), done, budget)
+            budget.extended(math.inf).run(improving)  # it ends itself, with its best moves
+        else:
+            budget.try_to_run(self._planner.improve(budget))
 
     def _run_out(self, rest: Route) -> None:
         """Each robot ends its window. Only if all have whole routes can they go on beyond it."""
@@ -137,86 +233,29 @@ class Advancer:
         rest[:, :STEPS] = window.moves[:, :steps]
         window.moves[:] = WAIT
         if self._is_planned:
-            for number, route in self._jams.routes.items():
+            for number, route in self._whole.routes.items():
                 rest[number, : len(route)] = route[:steps]
         if self._is_planned or steps <= STEPS - STRIDE:
-            self._jams.move_on(steps)
+            self._whole.move_on(steps)
         else:
-            self._jams.drop_routes()
-
-    def _find_legs(self, deadline: float) -> list[int]:
-        """Returns the robots that are cut off."""
-        window = self._window
-        window.robots["wait_at"] = window.robots["keep_off"] = 0
-        window.robots["stands_aside"] = False
-        lacking = self._legs.look_up()
-        soon = clock() + _TABLES_SHARE * (deadline - clock())
-        self._budget.deadline = deadline
-        with suppress(LimitReached):
-            self._budget.run(until(lambda: clock() > soon, self._legs.make(lacking)))
-        cut_off = self._legs.drop_unreachable()
-        admit(self._fleet, window, places_in(window))
-        return cut_off
-
-    def _see_to_jams(self, done: int, cut_off: list[int]) -> None:
-        jams = self._jams
-        robots = self._window.robots
-        if self._is_planned:
-            return
-        seconds = max(self._end - clock(), 0 if done else _LEAST_SECONDS)
-        wants_plan = is_small(self._fleet) and not (done and jams.routes)
-        if wants_plan:
-            share = _WHOLE_SHARE if not done else _WHOLE_SHARE / 4
-            fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
-            self._is_planned = jams.plan_all(fleet, clock() + share * seconds, self._latest)
-            if self._is_planned:
-                jams.blocked = {}
-                return
-        is_stalled = robots["stalled"] >= self._patience
-        if wants_plan and not jams.routes:
-            is_stalled = robots["left"] > 0
-        jams.blocked = {number: by for number, by in jams.blocked.items() if is_stalled[number]}
-        (stalled,) = is_stalled.nonzero()
-        by_stall = stalled[np.argsort(-robots["stalled"][stalled], kind="stable")].tolist()
-        leaders = [*endangered(self._fleet, self._window, done), *by_stall]
-        if leaders := [n for n in leaders if n not in jams.routes and n not in jams.blocked]:
-            fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
-            grace = 0 if done else (self._latest - max(self._end, clock())) / 2
-            self._budget.deadline = clock() + max(_JAMS_SHARE * (self._end - clock()), grace)
-            with suppress(LimitReached):
-                self._budget.run(jams.free(fleet, leaders, robots["stalled"]))
-
-    def _make_legal(self, done: int, deadline: float) -> bool:
-        """From the routes that the robots have; then from none; then with less and less to keep."""
-        self._budget.deadline = deadline
-        if self._try_window(done):
-            return True
-        self._window.moves[:] = WAIT
-        if self._try_window(done):
-            return True
-        self._jams.drop_routes()
-        self._is_planned = False
-        self._window.moves[:] = WAIT
-        return self._try_window(done) or self._try_window(done, cuts_dwells=True)
-
-    def _try_window(self, done: int, cuts_dwells: bool = False) -> bool:
-        fleet = self._fleet
-        promises = {
-            number: route_of(robot.committed[done : done + STEPS])
-            for number, robot in enumerate(fleet.robots)
-            if len(robot.committed) > done
-        }
-        everyone = range(len(fleet.robots)) if self._is_planned else ()
-        for number in (*everyone, *self._jams.routes):
-            route = self._jams.routes.get(number, np.zeros(0, np.uint8))[:STEPS]
-            promises[number] = np.pad(route, (0, STEPS - len(route))) if everyone else route
-        legalising = self._planner.make_legal(promises, fleet.closures, done, cuts_dwells)
-        return self._budget.run(legalising)
+            self._whole.drop()
 
     def _memos(self) -> list[str]:
         window = self._window
-        routes = [""] * len(window.robots)
-        for number, route in self._jams.routes.items():
-            (routes[number],) = letters_of(route[np.newaxis])
-        counts = (window.robots[name].tolist() for name in _COUNTS)
-        return list(map(written, map(Memo, *counts, letters_of(window.moves), routes)))
+        routes = {
+            number: letters_of(route[np.newaxis])[0] for number, route in self._whole.routes.items()
+        }
+        rows = zip(window.robots[_COUNTS].tolist(), letters_of(window.moves), strict=True)
+        return [
+            written(
+                Memo(
+                    lost=lost,
+                    stalled=stalled,
+                    behind=behind,
+                    queued=queued,
+                    moves=moves,
+                    whole_route=routes.get(number, ""),
+                )
+            )
+            for number, ((lost, stalled, behind, queued), moves) in enumerate(rows)
+        ]

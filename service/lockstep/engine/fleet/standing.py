@@ -44,11 +44,13 @@ def fleet_after(fleet: Fleet, window: Window, done: int, idle: Collection[int]) 
     )
     for number in idle:
         robots[number] = robots[number].with_only_stops(0)
-    closures = tuple(
-        each._replace(last_step=min(each.last_step, _LATEST_CLOSURE))
-        for each in closures_after(fleet.problem.closures, done)
-        if each.first_step <= _LATEST_CLOSURE
-    )
+    closures = closures_after(fleet.problem.closures, done) if done else fleet.problem.closures
+    if (fleet.closures["last"] > done + _LATEST_CLOSURE).any():
+        closures = tuple(
+            each._replace(last_step=min(each.last_step, _LATEST_CLOSURE))
+            for each in closures
+            if each.first_step <= _LATEST_CLOSURE
+        )
     return RunningFleet(fleet.problem.but(robots=tuple(robots), closures=closures), fleet.budget)
 
 

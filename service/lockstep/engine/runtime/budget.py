@@ -88,7 +88,7 @@ class Budget:
         self.helpers = Helpers(cores - 1)
         self._lock = threading.RLock()  # a finalizer may give back in the middle of taking
         self.reporter = Reporter(on_progress)
-        self.deadline = clock() + seconds
+        self._deadline = clock() + seconds
         self._capacity = int(memory_bytes * _HEADROOM)
         self._held = self.expanded = 0
         self.watcher = watcher or Watcher()
@@ -119,6 +119,10 @@ class Budget:
         with suppress(LimitReached):
             return self.run(work)
         return None
+
+    @property
+    def deadline(self) -> float:
+        return self._deadline
 
     @property
     def seconds_left(self) -> float:
@@ -227,7 +231,7 @@ class _Share(Budget):
     def __init__(self, whole: Budget, deadline: float) -> None:
         self._whole: Budget = whole._whole if isinstance(whole, _Share) else whole
         self._lock = whole._lock
-        self.deadline = deadline
+        self._deadline = deadline
         self.helpers = whole.helpers
         self.reporter = whole.reporter
         self.watcher = whole.watcher

@@ -14,8 +14,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.runtime.budget import SLICE, Work, slices
-from lockstep.engine.runtime.clock import clock
+from lockstep.engine.runtime.budget import SLICE, Budget, Work, slices
 from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I64, U64, I32Table, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
@@ -207,8 +206,8 @@ class Epibt:
             len(each.stops) if each.stops and each.stops[0].order else 0 for each in fleet.robots
         ]
 
-    def improve(self, places: I64, done: int, deadline: float) -> Work[None]:
-        """The window's routes must be legal. It ends itself at the deadline."""
+    def improve(self, places: I64, done: int, budget: Budget) -> Work[None]:
+        """The window's routes must be legal. It ends itself once the budget is spent."""
         window = self._window
         count = len(window.robots)
         for part in slices(count, 256):
@@ -216,14 +215,14 @@ class Epibt:
             yield 400 * (part.stop - part.start)
         crowd = self._crowd(places, done)
         _mark_all(crowd)
-        began = clock()
+        seconds = max(budget.seconds_left, 1e-9)
         order = np.argsort(-crowd.weights, kind="stable")
         lightest = order[int(_PRESSING_ON * self._fleet.floor_cells) :]
         reverse_preferences(self._operations, lightest[window.robots["left"][lightest] > 0])
         chains = fruitless = 0
         best = self._operations.current.copy()
         # However short the time, the heaviest robots get a slice.
-        while ((left := deadline - clock()) > 0 or not chains) and fruitless < _FRUITLESS_ROUNDS:
+        while ((left := budget.seconds_left) > 0 or not chains) and fruitless < _FRUITLESS_ROUNDS:
             if not len(order):
                 (order,) = self._operations.current.nonzero()
                 if not len(order):
@@ -232,7 +231,7 @@ class Epibt:
                 order = self._random.choice(order, 128, p=odds / odds.sum())
                 fruitless = fruitless + 1 if np.array_equal(best, self._operations.current) else 0
                 best = self._operations.current.copy()
-            warmth = max(0, left / max(deadline - began, 1e-9) - _COLD_SHARE) / (1 - _COLD_SHARE)
+            warmth = max(0, left / seconds - _COLD_SHARE) / (1 - _COLD_SHARE)
             tries = _FIRST_TRIES if chains < count else _LATER_TRIES
             turns, ticks = _improve(crowd, order, int(_HEAT * warmth), tries, chains)
             order = order[turns:]

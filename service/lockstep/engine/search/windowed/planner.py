@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.runtime.clock import clock
 from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.search.occupancy import clear
 from lockstep.engine.search.windowed import pushing
@@ -56,8 +55,9 @@ class WindowPlanner:
             yield from self._round(robots["is_unrouted"].nonzero()[0], 0, cuts_dwells)
         return not robots["is_unrouted"].any()
 
-    def improve(self, seconds: float) -> Work[None]:
-        """It cools down over `seconds`, which end with the budget's deadline."""
+    def improve(self, budget: Budget) -> Work[None]:
+        """It cools down over the budget's time."""
+        seconds = max(budget.seconds_left, 1e-9)
         costs = self._window.robots["cost"]
         inherit(self._window)
         fruitless = 0
@@ -72,7 +72,7 @@ class WindowPlanner:
                     )
                 ]
                 is_first = False
-            share_left = (self._budget.deadline - clock()) / max(seconds, 1e-9)
+            share_left = budget.seconds_left / seconds
             warmth = max(0, share_left - _COLD_SHARE) / (1 - _COLD_SHARE)
             gains = yield from self._round(order, int(_HEAT * _WEIGHT * warmth))
             fruitless = 0 if gains else fruitless + 1
