@@ -94,7 +94,8 @@ def order_document(order: Order) -> dict[str, Any]:
 
 
 def closure_document(closure: Closure) -> dict[str, Any]:
-    return closure._asdict() | {"cell": closure.cell._asdict()}
+    cell = {"row": closure.cell.row, "col": closure.cell.col}
+    return {"cell": cell, "first_step": closure.first_step, "last_step": closure.last_step}
 
 
 def _drawn(layers: dict[str, Mask]) -> list[str]:

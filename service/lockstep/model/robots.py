@@ -68,9 +68,9 @@ class Closure(NamedTuple):
 
 def closures_after(closures: Sequence[Closure], steps: int) -> tuple[Closure, ...]:
     return tuple(
-        Closure(cell, max(first - steps, 1), last - steps)
-        for cell, first, last in closures
-        if last > steps
+        Closure(each.cell, max(each.first_step - steps, 1), each.last_step - steps)
+        for each in closures
+        if each.last_step > steps
     )
 
 

@@ -86,7 +86,7 @@ def run(app: Flask, bind: str, workers: int, **more: str | Callable[[object], No
     }
     _share_one_heap()
     gc.freeze()  # else each full collection would walk all of Numba, and stall a request
-    gc.set_threshold(10_000)  # with 700, collecting takes a third of the time of a large request
+    gc.set_threshold(100_000)  # with 700, collecting takes a third of the time of a large request
     _Server(app, options | more).run()
 
 

@@ -68,9 +68,10 @@ class FleetReplay:
         stops = [
             (row * cols + col, dwell, 0) for robot in robots for (row, col), dwell in robot.stops
         ]
-        closures = sorted(
-            (first, last, row * cols + col) for (row, col), first, last in problem.closures
-        )
+        closures = np.array(
+            [(first, last, row * cols + col) for (row, col), first, last in problem.closures],
+            np.int64,
+        ).reshape(-1, 3)
         self._replay = Replay(
             np.frombuffer("".join(moves).encode(), np.uint8),
             table,
@@ -78,7 +79,7 @@ class FleetReplay:
             np.ascontiguousarray(np.concatenate(cells)),
             np.array(stops, np.int64).reshape(-1, 3),
             np.reshape(forbidden, -1) if problem.arrows else np.zeros(0, np.uint8),
-            np.array(closures, np.int64).reshape(-1, 3),
+            closures[np.lexsort(closures.T[::-1])],
             problem.following,
             np.zeros(problem.walls.size, np.int32),
             np.zeros((problem.walls.size, 3), np.int32),
