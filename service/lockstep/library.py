@@ -19,7 +19,7 @@ from lockstep.files.disk import files_of
 from lockstep.files.plans import check_plan
 from lockstep.files.problems import read_contents
 from lockstep.formats.grid import read_body_grid, read_fleet_grid, read_ghost_grid
-from lockstep.formats.layouts.lif_writer import DEFAULT_VEHICLE_TYPE, lif_document, lost_in_lif
+from lockstep.formats.layouts.lif import lif_document, lost_in_lif
 from lockstep.formats.text import File
 from lockstep.model.advances import Advance, Call
 from lockstep.model.dispatches import Dispatch, Obstacle, SiteOrder, Vehicle
@@ -118,13 +118,13 @@ def read_layout(
     """The site in a file of any format. `fleet` says whose lanes to take. Raises InputError."""
     files = files_of(_opened(file), None, None, cell_size)
     name = None if fleet is None else str(fleet)
-    layout, messages = layouts.read_layout(files, name, Settings.for_own_work())
-    _warn(messages)
-    return layout
+    reading = layouts.read_layout(files, name, Settings.for_own_work())
+    _warn(reading.warnings)
+    return reading.layout
 
 
 def write_lif(
-    layout: Layout, file: str | PathLike[str], *, vehicle_type: str = DEFAULT_VEHICLE_TYPE
+    layout: Layout, file: str | PathLike[str], *, vehicle_type: str | None = None
 ) -> None:
     """Save a layout in the VDMA's Layout Interchange Format. It warns of what that cannot say."""
     layout = _checked(layout)

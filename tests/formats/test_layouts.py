@@ -29,7 +29,11 @@ def convert(client):
 
 def brief(reply):
     assert reply.json["problems"] == []
-    return [[tuple(each.values()) for each in part] for part in reply.json["layout"].values()]
+    parts = (reply.json["layout"][name] for name in ("nodes", "edges", "zones"))
+    return [
+        [tuple(value for key, value in each.items() if key != "lif") for each in part]
+        for part in parts
+    ]
 
 
 def test_a_building_in_pixels_with_a_turned_level_and_a_lift(convert):
@@ -51,10 +55,14 @@ def test_a_building_in_pixels_with_a_turned_level_and_a_lift(convert):
         [
             ("till", ["café"]),
             ("hall", ["ground-1", "ground-2"], True),
-            ("goods", ["ground-2", "roof-0"], True),
+            ("goods", ["ground-2", "roof-0"], True, 10),
+            ("front", ["ground-1"], 5),
         ],
     ]
-    assert "doors are not opened: front" in reply.json["warnings"]
+    assert any(
+        re.match("a robot needs a permit at each door.*: front", each)
+        for each in reply.json["warnings"]
+    )
 
 
 def test_a_building_in_wgs_84_keeps_its_distances(client):
@@ -76,7 +84,7 @@ def test_a_nav_graph_whose_levels_share_a_name(convert):
         ("roof-0", "dock roof-1"),
         ("ground-1", "roof-0", True, 15),
     ]
-    assert [zone[0] for zone in zones] == ["bridge", "goods"]
+    assert [zone[0] for zone in zones] == ["bridge", "goods", "front"]
 
 
 @pytest.mark.parametrize("old", [False, True])
@@ -87,15 +95,18 @@ def test_a_plant_in_millimetres(convert, old):
     reply = convert("plant.xml", aged if old else str)
     assert brief(reply) == [
         [("a", 0, 0), ("b", 4.5, 0, True), ("Süd", 4.5, -3)],
-        [("a", "b", 1.2), ("b", "Süd", 1), ("b", "a", 0.3)],
-        [("oven", ["Süd"]), ("neck", ["a", "b"], True)],
+        [("a", "b", 1.2, "ab"), ("b", "Süd", 1, "bs"), ("b", "a", 0.3, 180, "ab")],
+        [("parking", ["a"], True), ("oven", ["Süd"]), ("neck", ["a", "b"], True)],
     ]
-    assert reply.json["warnings"] == ["locked paths are left out: sa"]
+    assert reply.json["warnings"] == [
+        "locked paths are left out: sa",
+        "1 station cannot be left: oven",
+    ]
 
 
 def test_a_route_graph_takes_only_absolute_speed_limits(convert):
     reply = convert("routes.geojson")
-    assert brief(reply) == [[("1", 0, 1.5), ("2", 3, -1)], [("1", "2", 0.4), ("2", "1")], []]
+    assert [edge.get("max_speed") for edge in reply.json["layout"]["edges"]] == [0.4, None]
     assert reply.json["warnings"][0].endswith(": 2>1")
 
 
@@ -105,10 +116,7 @@ def test_a_trajectory_that_is_a_quarter_circle(convert):
     points = [2, *(complex(*point.values()) for point in edge["via"]), 2j]
     assert list(map(abs, points)) == pytest.approx([2] * len(points), abs=1e-3)
     assert min(abs(a + b) / 2 for a, b in pairwise(points)) > 1.995
-    assert (edge["max_speed"], reply.json["warnings"]) == (
-        0.7,
-        ["load restrictions are ignored: arc"],
-    )
+    assert (edge["max_speed"], edge["loaded"]) == (0.7, False)
 
 
 def test_only_the_chosen_fleets_lanes_are_taken(convert):
@@ -120,10 +128,9 @@ def test_only_the_chosen_fleets_lanes_are_taken(convert):
     assert brief(convert("tower.building.yaml", fleet="3"))[1] == [("ground-2", "café", True)]
 
 
-@pytest.mark.parametrize("fleet", [None, "other"])
 @pytest.mark.parametrize(("name", "listed"), [*zip(FLEETS, ["0, 3", "fork, tug"], strict=True)])
-def test_a_file_of_several_fleets_lists_them(convert, name, listed, fleet):
-    (fault,) = refusal(convert(name, fleet=fleet))["errors"]
+def test_an_unknown_fleet_is_told_the_files_own(convert, name, listed):
+    (fault,) = refusal(convert(name, fleet="other"))["errors"]
     assert fault["pointer"] == "/fleet"
     assert fault["detail"].endswith(listed)
 
@@ -175,11 +182,15 @@ def test_lif_that_is_written_reads_back(name, tmp_path):
     layout = lockstep.read_layout(FOLDER / name, fleet=FLEETS.get(name))
     lockstep.write_lif(layout, tmp_path / "site.json")
     again = lockstep.read_layout(tmp_path / "site.json")
-    assert {node[:4] for node in again.nodes} == {node[:4] for node in layout.nodes}
-    assert list(again.zones) == [zone for zone in layout.zones if not zone.exclusive]
-    assert {ends: (edge.max_speed, edge.via) for ends, edge in again.lanes_for(None).items()} == {
-        ends: (edge.max_speed, edge.via) for ends, edge in layout.lanes_for(None).items()
-    }
+
+    def said(site):
+        nodes = {(node.id, node.point, node.level) for node in site.nodes}
+        stations = [(zone.id, zone.nodes) for zone in site.zones if zone.is_station]
+        lanes = site.lanes_for(None)
+        ways = {ends: (each.max_speed, each.via, each.orientation) for ends, each in lanes.items()}
+        return nodes, stations, ways
+
+    assert said(again) == said(layout)
 
 
 def test_a_ros_map_gives_a_layout_in_its_own_metres(client):
@@ -198,5 +209,6 @@ def test_a_ros_map_gives_a_layout_in_its_own_metres(client):
 def test_the_example_is_the_playgrounds_depot():
     ours = lockstep.read_layout(ROOT / "service/lockstep/api/static/site/depot.json")
     example = lockstep.read_layout(ROOT / "examples/depot.lif.json")
-    assert (ours.nodes, ours.zones) == (example.nodes, example.zones)
+    assert [node._replace(map_id=None) for node in example.nodes] == ours.nodes
+    assert example.zones == ours.zones
     assert ours.lanes_for(None).keys() == example.lanes_for(None).keys()

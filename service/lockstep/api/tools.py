@@ -17,8 +17,14 @@ from lockstep.schemas.dispatch import vehicle_document
 from lockstep.schemas.files import FilesSchema, ProblemsSchema
 from lockstep.schemas.layout import drawing_document, grid_layout_document, layout_document, size_of
 from lockstep.schemas.plan import PlanSchema, VerdictSchema
-from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema
-from lockstep.solving.survey import placed, ranges_of, warnings_for_random_stops, warnings_of
+from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema, type_document
+from lockstep.solving.survey import (
+    placed,
+    ranges_of,
+    warnings_for_layout,
+    warnings_for_random_stops,
+    warnings_of,
+)
 
 _BYTES_PER_CHARACTER = 40  # of a layout's file, as a tree
 
@@ -57,8 +63,14 @@ def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
     limits = current_solver().settings
     if holds_layout(files.map):
         current_ticket().growing(_BYTES_PER_CHARACTER * len(files.map.text))
-        layout, warnings = read_layout(files, sent.get("fleet"), limits)
-        return {"problems": [], "layout": layout_document(layout), "warnings": warnings or None}
+        reading = read_layout(files, sent.get("fleet"), limits)
+        warnings = [*reading.warnings, *warnings_for_layout(reading.layout, reading.vehicles)]
+        return {
+            "problems": [],
+            "layout": layout_document(reading.layout),
+            "vehicles": list(map(type_document, reading.vehicles)) or None,
+            "warnings": warnings or None,
+        }
     contents = read_contents(files, limits)
     gives_grid = contents.is_bare_map and sent.get("allow_bare_map")
     if gives_grid or contents.is_picture:

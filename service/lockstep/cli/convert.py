@@ -13,8 +13,9 @@ from lockstep.files.layouts import holds_layout, read_layout
 from lockstep.files.problems import read_contents
 from lockstep.formats.detect import Files
 from lockstep.formats.document import request_document
-from lockstep.formats.layouts.lif_writer import DEFAULT_VEHICLE_TYPE, lif_document, lost_in_lif
+from lockstep.formats.layouts.lif import lif_document, lost_in_lif
 from lockstep.schemas.layout import grid_layout_document, layout_document
+from lockstep.schemas.survey import type_document
 from lockstep.settings import Settings
 
 
@@ -53,13 +54,19 @@ def convert(
     if style == "json" and not holds_layout(files.map):
         click.echo(orjson.dumps(_problems_in(files, limits)))
         return
-    layout, warnings = read_layout(files, fleet, limits)
-    warn(warnings)
+    from lockstep.solving.survey import warnings_for_layout
+
+    reading = read_layout(files, fleet, limits)
+    layout = reading.layout
+    warn([*reading.warnings, *warnings_for_layout(layout, reading.vehicles)])
     if style == "json":
-        click.echo(orjson.dumps({"problems": [], "layout": layout_document(layout)}))
+        document: dict[str, Any] = {"problems": [], "layout": layout_document(layout)}
+        if reading.vehicles:
+            document["vehicles"] = list(map(type_document, reading.vehicles))
+        click.echo(orjson.dumps(document))
     else:
         warn(list(lost_in_lif(layout)))
-        document = lif_document(layout, fleet or DEFAULT_VEHICLE_TYPE)
+        document = lif_document(layout, fleet)
         click.echo(orjson.dumps(document, option=orjson.OPT_INDENT_2))
 
 

@@ -86,7 +86,7 @@ def simulate(
     settings = Settings.for_own_work()
     file = file_of(site, settings)
     files = files_of(file, None, None, asked["cell_size"])
-    layout, warnings = read_layout(files, asked["fleet"], settings)
+    layout, warnings, _ = read_layout(files, asked["fleet"], settings)
     warn(warnings)
     given = load(SiteSchema(), read_site_document(file, settings) | {"layout": layout}, settings)
     table = csv.writer(sys.stdout, lineterminator="\n")

@@ -11,7 +11,7 @@ from lockstep.formats.layouts import LayoutReading, is_layout_file, read_layout_
 from lockstep.formats.strict_json import read_json_file
 from lockstep.formats.text import File
 from lockstep.schemas.base import load
-from lockstep.schemas.layout import LayoutSchema, grid_layout_document
+from lockstep.schemas.layout import LayoutSchema, grid_layout_document, layout_document
 from lockstep.settings import Settings
 
 _OUR_KEY = re.compile(r'"(layout|nodes)"\s{0,99}:')
@@ -43,6 +43,8 @@ def read_layout(files: Files, fleet: str | None, limits: Settings) -> LayoutRead
     try:
         if ours := read_site_document(files.map, limits):
             return LayoutReading(load(LayoutSchema(), ours["layout"], limits))
-        return read_layout_file(files.map, fleet, limits)
+        reading = read_layout_file(files.map, fleet, limits)
+        load(LayoutSchema(), layout_document(reading.layout), limits)  # which checks each value
+        return reading
     except InputError as error:
         raise error.in_file("/fleet" if error.faults[0].pointer == "/fleet" else "/map") from None

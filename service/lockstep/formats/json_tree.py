@@ -14,6 +14,19 @@ from lockstep.settings import Settings
 _TOKEN = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{}\n]|[^\s\[\]{},:"]++')
 
 
+class _Literal(str):
+    """A number, true or false, as it was written."""
+
+
+def plain(node: Node) -> Any:
+    """The value as JSON has it."""
+    if isinstance(node.value, dict):
+        return {key: plain(each) for key, each in node.value.items()}
+    if isinstance(node.value, list):
+        return list(map(plain, node.value))
+    return orjson.loads(str(node.value)) if isinstance(node.value, _Literal) else node.value
+
+
 def read_json_tree(text: str, limits: Settings) -> Node:
     text = clean(text)
     try:
@@ -35,5 +48,5 @@ def read_json_tree(text: str, limits: Settings) -> Node:
         elif token[0] == '"':
             open_nodes[-1][1].append(Node(line, orjson.loads(token.encode(errors="replace"))))
         else:
-            open_nodes[-1][1].append(Node(line, None if token == "null" else token))
+            open_nodes[-1][1].append(Node(line, None if token == "null" else _Literal(token)))
     return open_nodes[0][1][0]

@@ -60,7 +60,7 @@ class Node(NamedTuple):
         text = default if self.value is None else self.value
         if not isinstance(text, str):
             raise self.error(f"{what} must be text")
-        return text
+        return str(text)
 
     def number(self, what: str, default: float | None = None) -> float:
         if self.value is None and default is not None:

@@ -238,14 +238,19 @@ def order_document(order: SiteOrder) -> dict[str, Any]:
     return document
 
 
+def with_traits(document: dict[str, Any]) -> dict[str, Any]:
+    """It has its footprint and its battery as JSON."""
+    if "footprint" in document:
+        document["footprint"] = [{"x": point.x, "y": point.y} for point in document["footprint"]]
+    if "battery" in document:
+        document["battery"] = given(document["battery"])
+    return document
+
+
 def vehicle_document(robot: Vehicle) -> dict[str, Any]:
     document = given(robot)
     document["stops"] = list(map(given, robot.stops))
-    if robot.footprint:
-        document["footprint"] = list(map(given, robot.footprint))
-    if robot.battery:
-        document["battery"] = given(robot.battery)
-    return document
+    return with_traits(document)
 
 
 def _forecast_document(route: Forecast) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from lockstep.schemas.base import (
 )
 from lockstep.schemas.layout import LayoutSchema
 from lockstep.schemas.problem import ProblemSchema
+from lockstep.schemas.survey import VehicleTypeSchema
 
 
 class _Base64(Text):
@@ -50,7 +51,11 @@ class FilesSchema(Strict):
         **about("In metres, to merge a picture's pixels.", required=False, format="double")
     )
     fleet = Text(
-        **about("Whose lanes to take: a LIF vehicle type, or an Open-RMF graph.", required=False)
+        **about(
+            "Take only one type's lanes: a LIF vehicle type, an Open-RMF graph or an openTCS"
+            " routing group. Default: all.",
+            required=False,
+        )
     )
     allow_bare_map = Flag(
         **about("Gives a map with no agents as `grid`. Default: it is refused.", required=False)
@@ -70,6 +75,9 @@ class ProblemsSchema(Strict):
     grid = Written(fields.String(), **if_it_applies("The rows of a map that has no agents."))
     layout = WrittenPart(
         LayoutSchema, **if_it_applies("Of a site's file, a ROS map or a picture: for dispatch.")
+    )
+    vehicles = Written(
+        fields.Nested(VehicleTypeSchema), **if_it_applies("Those that a site's file describes.")
     )
     warnings = Written(
         fields.String(),

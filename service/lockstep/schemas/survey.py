@@ -1,5 +1,7 @@
 """A request to survey a site, and its reply, as JSON."""
 
+from typing import Any
+
 from marshmallow import fields, validate
 
 from lockstep.model.dispatches import MAX_VEHICLES
@@ -12,9 +14,10 @@ from lockstep.schemas.base import (
     Written,
     WrittenPart,
     about,
+    given,
     if_it_applies,
 )
-from lockstep.schemas.dispatch import SiteStopSchema, TraitsSchema, VehicleSchema
+from lockstep.schemas.dispatch import SiteStopSchema, TraitsSchema, VehicleSchema, with_traits
 from lockstep.schemas.layout import LayoutSchema
 
 MAX_TYPES = 64
@@ -54,3 +57,7 @@ class SurveySchema(Strict):
     stations = fields.List(fields.Nested(StationsSchema), **about("For each of `vehicles`."))
     warnings = fields.List(fields.String(), **about("What would spoil a run."))
     drawing = WrittenPart(LayoutSchema, **if_it_applies("For a grid: its nodes and edges."))
+
+
+def type_document(vehicle: VehicleType) -> dict[str, Any]:
+    return with_traits(given(vehicle))

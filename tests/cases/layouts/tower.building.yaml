@@ -2,7 +2,7 @@ coordinate_system: reference_image
 levels:
   ground:
     doors:
-      - [0, 1, {name: [1, front]}]
+      - [3, 4, {name: [1, front]}]
     fiducials:
       - [0, 0, a]
       - [100, 0, b]
@@ -16,6 +16,8 @@ levels:
       - [0, 20, 0, café, {pickup_dispenser: [1, till]}]
       - [100, 20, 0, "", {is_passthrough_point: [4, true]}]
       - [100, 60, 0, ""]
+      - [50, 10, 0, ""]
+      - [50, 25, 0, ""]
   roof:
     fiducials:
       - [10, 10, a]

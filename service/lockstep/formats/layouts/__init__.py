@@ -16,7 +16,7 @@ from lockstep.settings import Settings
 
 __all__ = ["LayoutReading", "is_layout_file", "read_layout_file"]
 
-_LIF = re.compile(r'"(layouts|metaInformation)"\s*+:')
+_LIF = re.compile(r'"(layouts|origins|metaInformation)"\s*+:')
 _GEOJSON = re.compile(r'"features"\s*+:|:\s*+"FeatureCollection"')
 _XML = re.compile(r"[\ufeff\s]*+(```.*+\s*+)?<(\?xml|!|model\b)")
 _RMF = re.compile(r"(^\ufeff?|[\r\n])(levels|building_name|coordinate_system|crowd_sim):")

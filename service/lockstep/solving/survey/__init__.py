@@ -2,6 +2,17 @@
 
 from lockstep.solving.survey.placing import placed
 from lockstep.solving.survey.ranges import Range, ranges_of
-from lockstep.solving.survey.warnings import warnings_for_random_stops, warnings_of
+from lockstep.solving.survey.warnings import (
+    warnings_for_layout,
+    warnings_for_random_stops,
+    warnings_of,
+)
 
-__all__ = ["Range", "placed", "ranges_of", "warnings_for_random_stops", "warnings_of"]
+__all__ = [
+    "Range",
+    "placed",
+    "ranges_of",
+    "warnings_for_layout",
+    "warnings_for_random_stops",
+    "warnings_of",
+]

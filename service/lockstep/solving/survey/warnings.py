@@ -5,11 +5,28 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lockstep.engine.space.site.nearness import MARGIN
-from lockstep.errors import counted
+from lockstep.errors import OverLimit, counted
 from lockstep.model.ids import listed
-from lockstep.solving.survey.ranges import Range
+from lockstep.model.layouts import Layout
+from lockstep.model.scenarios import VehicleType
+from lockstep.solving.survey.ranges import Range, ranges_of
 
 _CRAWLING = 0.02  # metres a second
+
+
+def warnings_for_layout(layout: Layout, vehicles: Sequence[VehicleType]) -> list[str]:
+    """For these vehicles, and for a point of each other type that its edges name."""
+    if layout.grid:
+        return []
+    types: list[str | None] = [*sorted(layout.types)] or [None]
+    known = [vehicle for vehicle in vehicles if vehicle.type in types]
+    others = [name for name in types if all(vehicle.type != name for vehicle in known)]
+    try:
+        return list(
+            dict.fromkeys(warnings_of(ranges_of(layout, [*known, *map(VehicleType, others)])))
+        )
+    except OverLimit as error:
+        return [f"the layout is too large to be checked: {error.detail}"]
 
 
 def warnings_of(ranges: Sequence[Range]) -> list[str]:

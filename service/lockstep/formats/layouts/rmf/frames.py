@@ -55,7 +55,8 @@ def _tangent_plane(levels: dict[str, Place], draft: Draft) -> Frame:
         if abs(point_of(vertex).imag) > 90:
             raise vertex.error("a vertex in WGS 84 is a longitude, and a latitude up to 90")
     origin = point_of(vertices[0]) if vertices else 0j
-    draft.warn(f"metres are east and north of latitude {origin.imag}, longitude {origin.real}")
+    place = f"latitude {origin.imag}, longitude {origin.real}"
+    draft.warn(f"metres are east and north of {place}, and not in the frame of `generate_crs`")
     latitude = math.radians(origin.imag)
     flatness = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2
     east = math.radians(_EQUATOR / math.sqrt(flatness) * math.cos(latitude))
