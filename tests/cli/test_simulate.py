@@ -59,3 +59,82 @@ def test_a_nodes_name_stays_text_in_a_spreadsheet():
     names = row[-1].split("; ")
     assert len(names) == 3
     assert all(name.startswith("'") and name.isprintable() for name in names)
+
+
+FACTORY = ROOT / "examples/factory.lif.json"
+RING = layout(a=(0, 0), b=(10, 0), c=(20, 0), d=(20, 5), e=(10, 5), f=(0, 5))
+RING["edges"] = [
+    {"start": start, "end": end} for start, end in zip("abcdef", "bcdefa", strict=True)
+]
+CARTS = {
+    "vehicles": [{"type": "cart", "radius": 0.3}],
+    "flows": [{"pick_up": ["a"], "drop_off": ["d"], "per_hour": 80, "due_in": 120, "dwell": 2}],
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(scenario):
+        (file := tmp_path / "scenario.json").write_text(json.dumps(scenario))
+        return file
+
+    return saved
+
+
+def test_the_example_factory_runs_all_three_types_and_is_reported(tmp_path, saved):
+    scenario = json.loads((ROOT / "examples/factory.scenario.json").read_text())
+    scenario["fleets"] = scenario["fleets"][2:]
+    outputs = "--report", tmp_path / "r.html", "--svg", tmp_path / "p.svg"
+    done = simulate(FACTORY, saved(scenario), "--minutes", 6, "--seeds", 2, "--json", *outputs)
+    figures = json.loads(done.stdout)
+    assert figures["stuck"] == []
+    assert (
+        figures["orders_per_hour_low"]
+        < figures["orders_per_hour"]
+        < figures["orders_per_hour_high"]
+    )
+    for own in figures["types"]:
+        shares = [own[each] for each in ("driving", "working", "waiting", "charging", "idle")]
+        assert sum(shares) == pytest.approx(1, abs=0.01)
+    report = (tmp_path / "r.html").read_text()
+    assert all(words in report for words in ("Orders an hour", "forklift", "s of waiting"))
+    turning = ElementTree.parse(tmp_path / "p.svg").findall(
+        ".//{*}animateTransform[@type='rotate']"
+    )
+    assert len(turning) == 4
+
+
+def test_the_smallest_fleet_is_good_enough_and_one_fewer_is_not(saved):
+    done = simulate(RING, saved(CARTS), "--on-time", 0.8, "--minutes", 20, "--seeds", 1, "--json")
+    *tried, smallest = map(json.loads, done.stdout.splitlines())
+    assert smallest["on_time"] >= 0.8
+    assert {each["robots"]: each["on_time"] for each in tried}[smallest["robots"] - 1] < 0.8
+
+
+def test_a_share_that_no_fleet_can_meet_is_said_to_be_so(saved):
+    hurried = CARTS | {"flows": [CARTS["flows"][0] | {"due_in": 5}], "on_time": 0.9}
+    done = simulate(RING, saved(hurried), "--minutes", 4, "--seeds", 1)
+    assert done.returncode != 0
+    assert "no fleet that was tried has 90%" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"drop_off": ["island"]}, "island, in flows[0].drop_off, cannot be reached"),
+        ({"pick_up": ["nowhere"]}, "nowhere, in flows[0].pick_up, is no station"),
+        ({"types": ["tug"]}, "flows[0].types names tug"),
+        ({"per_hour": 0}, "flows[0].per_hour must be above 0"),
+    ],
+)
+def test_a_bad_flow_is_named(saved, change, words):
+    site = RING | {"nodes": [*RING["nodes"], {"id": "island", "x": 50, "y": 50}]}
+    assert words in simulate(site, saved(CARTS | {"flows": [CARTS["flows"][0] | change]})).stderr
+
+
+def test_eight_robots_on_a_one_way_site_do_not_jam():
+    site = ROOT / "tests/cases/layouts/one_way_site.json"
+    done = simulate(site, "--robots", "6,8", "--minutes", 15, "--json")
+    six, eight = map(json.loads, done.stdout.splitlines())
+    assert eight["stuck"] == []
+    assert eight["stops_per_hour"] >= 0.9 * six["stops_per_hour"]

@@ -91,8 +91,9 @@ def _play(
     from lockstep.solving.league import Game
 
     game = Game(league, asked["time_limit_ms"] or _LEAGUE_MS, asked["seed"] or 0, settings)
-    with progress_bar(range(steps), lambda: f"{counted(game.finished, 'task')} finished") as bar:
-        for _ in bar:
+    with progress_bar(steps, lambda: f"{counted(game.finished, 'task')} finished") as move_on:
+        for _ in range(steps):
+            move_on(1)
             game.step()
     if planviz:
         moves = list(map("".join, game.moves))

@@ -3,8 +3,9 @@
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -64,11 +65,15 @@ def _costs(steps: int, sum_of_costs: int | None) -> str:
     )
 
 
-def progress_bar(items: range, note: Callable[[], str]) -> AbstractContextManager[Iterable[int]]:
-    """Shown on a terminal only."""
-    return click.progressbar(
-        items, file=sys.stderr, hidden=not sys.stderr.isatty(), item_show_func=lambda _: note()
+@contextmanager
+def progress_bar(length: int, note: Callable[[], str] = str) -> Iterator[Callable[[int], None]]:
+    """Yields what moves it on. It is shown on a terminal only."""
+    is_hidden = not sys.stderr.isatty()
+    bar: Any = click.progressbar(
+        length=length, file=sys.stderr, hidden=is_hidden, item_show_func=lambda _: note()
     )
+    with bar:
+        yield lambda steps: bar.update(steps, current_item=steps)
 
 
 class ProgressLine(Watcher):

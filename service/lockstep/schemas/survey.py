@@ -8,6 +8,7 @@ from lockstep.model.dispatches import MAX_VEHICLES
 from lockstep.model.scenarios import VehicleType
 from lockstep.schemas.base import (
     Items,
+    Number,
     Part,
     Strict,
     Whole,
@@ -17,17 +18,36 @@ from lockstep.schemas.base import (
     given,
     if_it_applies,
 )
-from lockstep.schemas.dispatch import SiteStopSchema, TraitsSchema, VehicleSchema, with_traits
+from lockstep.schemas.dispatch import (
+    BatterySchema,
+    SiteStopSchema,
+    TraitsSchema,
+    VehicleSchema,
+    with_traits,
+)
 from lockstep.schemas.layout import LayoutSchema
 
 MAX_TYPES = 64
 SOME = validate.Length(1, error="must not be empty")
 
 
+class TypeBatterySchema(BatterySchema):
+    """The robots begin with levels from `level` down to about half of that, as in mid-shift."""
+
+    level = Number(
+        0, 1, **about("That of the fullest. Default: 1.", required=False, format="double")
+    )
+
+    def build(self, columns: dict[str, list[Any]], count: int) -> list[Any]:
+        levels = [1 if level is None else level for level in columns.get("level", [None] * count)]
+        return super().build(columns | {"level": levels}, count)
+
+
 class VehicleTypeSchema(TraitsSchema):
     """Robots that are all alike."""
 
     count = Whole(0, MAX_VEHICLES, **about("How many. Default: 1.", required=False))
+    battery = Part(TypeBatterySchema, **about("Default: they never charge.", required=False))
 
     model = VehicleType
 

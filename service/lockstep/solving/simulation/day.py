@@ -1,103 +1,123 @@
-"""A day's work: robots are dealt stops, and a manager calls `dispatch` twice a second."""
+"""A day's work: a manager calls `dispatch` twice a second, and robots drive what it releases."""
 
 import random
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lockstep.model.advances import Stuck
-from lockstep.model.dispatches import DispatchCall, SiteStop, Vehicle
+from lockstep.model.dispatches import DispatchCall, SiteOrder, Vehicle
 from lockstep.model.layouts import Layout
+from lockstep.model.orders import MAX_ORDERS
 from lockstep.model.workdays import Workday
 from lockstep.settings import Settings
 from lockstep.solving.dispatching import dispatch
 from lockstep.solving.simulation.driver import Driver
+from lockstep.solving.simulation.gates import Gates
+from lockstep.solving.simulation.work import Demand, Work, dealt
 
 POLL_SECONDS = 0.5
 _LONGEST_SILENCE = 3  # seconds; a call in which nothing has changed seldom releases anything
-_STOPS_AHEAD = 2
 
 
 class Conditions(NamedTuple):
+    minutes: float
     lateness: float
     seed: int
     time_limit_ms: int
 
+    @property
+    def polls(self) -> int:
+        return round(60 * self.minutes / POLL_SECONDS)
+
+
+class Shift(NamedTuple):
+    """All that decides one day."""
+
+    layout: Layout
+    robots: Sequence[Vehicle]
+    work: Work
+    conditions: Conditions
+    closed_nodes: Sequence[str] = ()
+
 
 class Day:
-    def __init__(
-        self,
-        layout: Layout,
-        robots: Sequence[Vehicle],
-        sources: Sequence[Sequence[SiteStop]],
-        conditions: Conditions,
-        settings: Settings,
-    ) -> None:
-        """A job is one stop from each of the `sources`."""
+    def __init__(self, shift: Shift, settings: Settings) -> None:
+        layout, conditions = shift.layout, shift.conditions
         rng = random.Random(conditions.seed)
-        self._layout = layout
-        self._robots = robots
-        self._sources = sources
-        self._conditions = conditions
+        self._shift = shift
         self._settings = settings
-        self._drivers = [Driver(each, layout, conditions.lateness, rng.random()) for each in robots]
-        self._dealers = [random.Random(rng.random()) for _ in robots]
+        self._drivers = [
+            Driver(each, layout, conditions.lateness, rng.random()) for each in shift.robots
+        ]
+        self._dealers = [random.Random(rng.random()) for _ in shift.robots]
+        self._gates = Gates(layout, conditions.lateness, rng.random())
+        self._demand = Demand(shift.work.streams, layout, conditions.seed)
+        self._orders: list[SiteOrder] = []
         self._now = 0.0
         self._next_call = 0.0
-        self._stuck: Sequence[Stuck] = ()
+        self._lowest_levels: list[float] = []
+        self._stuck: list[str] = []
 
     def poll(self) -> None:
         """Call if that could help, and let half a second pass."""
-        if self._now >= self._next_call:
+        now = self._now
+        fresh = self._demand.orders_until(now)
+        self._orders += fresh
+        if fresh or now >= self._next_call or self._gates.opens_between(now - POLL_SECONDS, now):
             self._call()
         self._now += POLL_SECONDS
         for driver in self._drivers:
             if driver.run_until(self._now):
                 self._next_call = self._now
+        levels = (each.robot.battery.level for each in self._drivers if each.robot.battery)
+        self._lowest_levels = sorted([*self._lowest_levels, *levels])[:1]
 
     def _call(self) -> None:
+        shift, now = self._shift, self._now
+        robots = []
         for driver, dealer in zip(self._drivers, self._dealers, strict=True):
-            self._deal(driver, dealer)
+            robot = driver.robot
+            if sources := shift.work.errands.get(robot.type):
+                robot = dealt(robot, sources, shift.layout, dealer)
+            robots.append(robot._replace(permits=self._gates.permits_of(robot.id, now)))
         call = DispatchCall(
-            self._layout,
-            [driver.robot for driver in self._drivers],
-            time_limit_ms=self._conditions.time_limit_ms,
-            seed=self._conditions.seed,
+            layout=shift.layout,
+            robots=robots,
+            orders=self._orders[:MAX_ORDERS],
+            closed_nodes=shift.closed_nodes,
+            now=now,
+            time_limit_ms=shift.conditions.time_limit_ms,
+            seed=shift.conditions.seed,
         )
         reply = dispatch(call, self._settings, waits=True)
-        self._stuck = reply.stuck
-        for driver, robot in zip(self._drivers, reply.robots, strict=True):
+        self._orders[:MAX_ORDERS] = reply.orders
+        self._gates.hear(reply.routes, now)
+        self._stuck = [f"{each.reason}: {each.detail}" for each in reply.stuck]
+        self._stuck += [f"{each.reason}: {each.detail}" for each in reply.stuck_orders[:1]]
+        is_unsettled = False
+        for driver, robot, route in zip(self._drivers, reply.robots, reply.routes, strict=True):
             driver.robot = robot
-        has_no_route = any(
-            not route.nodes and robot.stops[0].node != robot.at
-            for robot, route in zip(reply.robots, reply.routes, strict=True)
-        )
-        self._next_call = self._now + (0 if has_no_route and not reply.stuck else _LONGEST_SILENCE)
-
-    def _deal(self, driver: Driver, dealer: random.Random) -> None:
-        stops = list(driver.robot.stops)
-        while len(stops) < _STOPS_AHEAD:
-            for source in self._sources:
-                last = stops[-1] if stops else SiteStop(driver.robot.at)
-                picks = dealer.sample(source, min(2, len(source)))
-                stops.append(
-                    next((each for each in picks if not self._is_at(last, each)), picks[0])
-                )
-        driver.robot = driver.robot._replace(stops=stops)
-
-    def _is_at(self, last: SiteStop, stop: SiteStop) -> bool:
-        return last[:2] == stop[:2] or last.node in self._layout.members.get(stop.zone or "", ())
-
-    @property
-    def stops_served(self) -> int:
-        return sum(driver.served for driver in self._drivers)
+            driver.is_wanted = route.waiting is not None
+            is_unsettled |= route.waiting in ("time", "robot") and not route.nodes
+        self._next_call = now + (0 if is_unsettled else _LONGEST_SILENCE)
 
     def result(self) -> Workday:
+        waits: defaultdict[str, float] = defaultdict(float)
+        fates = dict(self._demand.fates)
+        for driver in self._drivers:
+            for node, seconds in driver.waits.items():
+                waits[node] += seconds
+            for moment, stop in driver.served:
+                if stop.order in fates and stop.loaded:
+                    fates[stop.order] = fates[stop.order]._replace(finished=moment)
         return Workday(
-            robots=self._robots,
+            robots=self._shift.robots,
             seconds=self._now,
-            stops_served=self.stops_served,
-            waits=sum((driver.waits for driver in self._drivers), Counter()),
+            stops_served=sum(len(driver.served) for driver in self._drivers),
+            waits=waits,
+            times=[driver.times for driver in self._drivers],
             trips=[driver.trips for driver in self._drivers],
+            orders=list(fates.values()),
+            lowest_battery=min(self._lowest_levels, default=None),
             stuck=self._stuck,
         )

@@ -10,6 +10,7 @@ from lockstep.model.dispatches import Vehicle
 from lockstep.solving.survey.ranges import Range
 
 _TRIES = 20  # random orders of the nodes, before a site is called full
+_MOST_USED = 0.7
 
 
 def placed(ranges: Sequence[Range], counts: Sequence[int], seed: int) -> list[Vehicle]:
@@ -23,11 +24,20 @@ def placed(ranges: Sequence[Range], counts: Sequence[int], seed: int) -> list[Ve
     numbers: Counter[str | None] = Counter()
     for own, states in zip(ranges, most, strict=True):
         name = own.vehicle.type
-        for state in states:
+        for rank, state in enumerate(states):
             numbers[name] += 1
             prefix = "" if name is None else f"{name}-"
-            robots.append(_robot_in(own, state, f"{prefix}{numbers[name]}"))
+            robot = _robot_in(own, state, f"{prefix}{numbers[name]}")
+            robots.append(_drained(robot, _MOST_USED * rank / len(states)))
     return robots
+
+
+def _drained(robot: Vehicle, share: float) -> Vehicle:
+    """Of its charge above the reserve. If all began full, a short run would need no charger."""
+    if not (battery := robot.battery):
+        return robot
+    level = battery.level - share * max(battery.level - battery.reserve, 0)
+    return robot._replace(battery=battery._replace(level=round(level, 3)))
 
 
 def _states_for(

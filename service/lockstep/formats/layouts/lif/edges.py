@@ -7,6 +7,7 @@ from lockstep.formats.layouts.lif.parts import (
     TURNS,
     TYPE_KEYS,
     degrees_in,
+    has_required_action,
     list_in,
     position_in,
     rest_of,
@@ -15,7 +16,7 @@ from lockstep.formats.layouts.lif.writer import load_restriction_of, trajectory_
 from lockstep.formats.layouts.nurbs import Nurbs, polyline_of
 from lockstep.model.layouts import Edge, Point, Turns
 
-ACTIONS = "actions are left to the client; `lockstep control` sends those that are required"
+ACTIONS = "the client must send the actions that are required, as `lockstep control` does"
 _SAME_SPOT = 0.001  # metres
 _MODELLED = (
     *TYPE_KEYS,
@@ -85,7 +86,7 @@ def _warn_of_the_rest(draft: Draft, properties: Place, name: str) -> None:
             draft.warn(what, name)
     if properties.get("rotationAllowed").flag("`rotationAllowed`"):
         draft.warn("`rotationAllowed` is not used: a vehicle must turn only on nodes", name)
-    if list_in(properties, "actions"):
+    if has_required_action(properties):
         draft.warn(ACTIONS, name)
     if properties.get("loadRestriction").get("loadSetNames").value:
         draft.warn("`loadSetNames` is ignored, so any load may pass", name)

@@ -36,7 +36,7 @@ def properties_in(part: Place, key: str) -> Iterator[tuple[str, Place]]:
 
 def rest_of(part: Place, known: Collection[str]) -> dict[str, Any]:
     """Its other fields, as the file has them."""
-    rest = {}
+    rest: dict[str, Any] = {}
     for key, place in part.fields("it").items():
         if key in _NUMBERS and isinstance(plain(place), str):  # as in the standard's own examples
             rest[key] = place.number(f"`{key}`")
@@ -51,6 +51,11 @@ def has_action(properties: Place, words: tuple[str, ...]) -> bool:
         if any(word in name.lower().replace("navigate", "") for word in words):
             return True
     return False
+
+
+def has_required_action(properties: Place) -> bool:
+    kinds = (each.get("requirementType").value for each in list_in(properties, "actions"))
+    return "REQUIRED" in kinds
 
 
 def position_in(place: Place) -> complex:

@@ -1,7 +1,7 @@
 """From a LIF file to one layout for all its vehicle types."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from lockstep.formats.layouts.lif.parts import (
     WHOLE_EDGE,
     degrees_in,
     has_action,
+    has_required_action,
     list_in,
     position_in,
     properties_in,
@@ -123,7 +124,7 @@ class _Reader:
         """Unless they say only that every type may use the node."""
         uses = self._uses[name]
         for properties in uses.values():
-            if list_in(properties, "actions"):
+            if has_required_action(properties):
                 self._draft.warn(ACTIONS, name)
             if properties.get("loadRestriction").value:
                 self._draft.warn("a node's `loadRestriction` is ignored", name)
@@ -145,7 +146,12 @@ class _Reader:
         for car in zones.groups_of(rides):
             self._draft.add_zone(places[0], f"lift {min(car)}", "lift", sorted(car))
         crossings = [lane.edge.ends for lane in lanes if has_action(lane.properties, parts.DOOR)]
-        doors = {node: f"door {min(each)}" for each in zones.groups_of(crossings) for node in each}
+        uses = Counter(node for ends in set(crossings) for node in ends)
+        doors = {
+            node: f"door {min(group, key=lambda each: (-uses[each], each))}"
+            for group in zones.groups_of(crossings)
+            for node in group
+        }
         for start, end in crossings:
             self._draft.add_door(doors[start], (start, end))
 
