@@ -52,6 +52,12 @@ class OverLimit(InputError):
     code = "over_limit"
 
 
+class UnknownLayout(InputError):
+    """No layout is kept under the hash that a call gives."""
+
+    code = "unknown_layout"
+
+
 class NotProven(InputError):
     """A limit came before an answer that the caller cannot do without."""
 

@@ -81,6 +81,7 @@ class Ticket(Watcher):
         self.admission, self.id = admission, request_id
         self.answers: list[tuple[str, str, bool]] = []
         self.stuck_reasons: Counter[str] = Counter()
+        self.tallies: Counter[tuple[str, ...]] = Counter()
         self.error_code: str | None = None
         self.was_cut_short = self.is_abandoned = False
         self.on_admission: Callable[[], None] = lambda: None
@@ -127,6 +128,9 @@ class Ticket(Watcher):
 
     def stuck(self, reason: str) -> None:
         self.stuck_reasons[reason] += 1
+
+    def tally(self, amount: int, *name: str) -> None:
+        self.tallies[name] += amount
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

@@ -16,6 +16,7 @@ from lockstep.api.metrics import Metrics
 from lockstep.api.reception import Reception
 from lockstep.settings import Settings
 from lockstep.solving.cache import open_cache
+from lockstep.solving.layout_shelf import LayoutShelf
 from lockstep.solving.solver import Solver
 
 
@@ -38,7 +39,9 @@ def create_app(settings: Settings | None = None, slots: int = 1) -> Flask:
     app = _App(__name__, static_folder=None)
     app.config["REQUEST_MB"] = settings.max_request_mb
     app.url_map.merge_slashes = False
-    app.extensions["solver"] = Solver(settings, open_cache(settings))
+    cache = open_cache(settings)
+    app.extensions["solver"] = Solver(settings, cache)
+    app.extensions["layouts"] = LayoutShelf(settings, cache)
     contract = app.extensions["contract"] = Contract(app, settings)
     for topic in (solving, streaming, tools, pictures, health):
         contract.register_blueprint(topic.blueprint)

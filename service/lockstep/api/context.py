@@ -3,7 +3,13 @@
 from flask import current_app, request
 
 from lockstep.api.admission import TICKET, Ticket
+from lockstep.solving.layout_shelf import LayoutShelf
 from lockstep.solving.solver import Solver
+
+
+def current_shelf() -> LayoutShelf:
+    shelf: LayoutShelf = current_app.extensions["layouts"]
+    return shelf
 
 
 def current_solver() -> Solver:

@@ -34,6 +34,7 @@ _ERRORS = {
     400: ("BadRequest", "The JSON, or the HTTP around it, is broken."),
     401: ("Unauthorized", "The server wants an API key, and got none that it knows."),
     404: ("NotFound", "There is no such mode."),
+    409: ("UnknownLayout", "No layout has that hash. Send the layout again."),
     413: ("TooLarge", "The request has too many bytes."),
     415: ("WrongContentType", "The content type is not JSON, or the body is compressed."),
     422: ("InvalidInput", "The input is wrong, or over a limit."),
@@ -49,8 +50,8 @@ def operation(name: str, *statuses: int) -> dict[str, Any]:
     return {"operationId": name, "responses": responses, "security": security}
 
 
-def json_operation(name: str) -> dict[str, Any]:
-    return operation(name, 400, 401, 413, 415, 422, 500, 503)
+def json_operation(name: str, *statuses: int) -> dict[str, Any]:
+    return operation(name, *sorted([400, 401, 413, 415, 422, 500, 503, *statuses]))
 
 
 class Contract(Api):  # type: ignore[misc]

@@ -19,6 +19,10 @@ _COUNTS = {
     "solves": ("Problems answered, cached or not.", ["mode", "status"]),
     "refusals": ("Requests that got an error.", ["code"]),
     "stuck_robots": ("Robots that a reply has called stuck.", ["route", "reason"]),
+    "waiting_robots": ("Robots with work that a dispatch has released nothing.", ["reason"]),
+    "charging_robots": ("Robots that a dispatch has had on a charger.", []),
+    "permits_asked": ("Asks for doors and lifts in the replies of dispatch.", []),
+    "orders_given": ("Orders that dispatch has given to robots.", []),
     "cache_hits": ("Problems answered by an earlier solve.", []),
 }
 
@@ -40,6 +44,7 @@ class Metrics(Collector):
             amounts += [(("solves", mode, outcome), 1), (("cache_hits",), cached)]
         for reason, count in ticket.stuck_reasons.items():
             amounts.append((("stuck_robots", route, reason), count))
+        amounts += ticket.tallies.items()
         if ticket.error_code:
             amounts.append((("refusals", ticket.error_code), 1))
         self._counters.add(amounts)

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Response
 
-from lockstep.api.context import current_solver, current_ticket
+from lockstep.api.context import current_shelf, current_solver, current_ticket
 from lockstep.api.contract import json_operation, operation
 from lockstep.api.reading import Blueprint, read_body
 from lockstep.errors import InputError
@@ -75,11 +75,12 @@ def advance_fleet(call: Call) -> dict[str, Any]:
 
 
 @blueprint.post("/dispatch")
-@blueprint.doc(**json_operation("dispatch"))
-@blueprint.arguments(DispatchRequestSchema())
+@blueprint.doc(**json_operation("dispatch", 409))
+@blueprint.arguments(DispatchRequestSchema(lambda digest: current_shelf().find(digest)))
 @blueprint.response(200, DispatchSchema, description="Safe releases, however short the time was.")
 def dispatch_robots(call: DispatchCall) -> dict[str, Any]:
     """Say how far each real robot may safely drive now."""
+    current_shelf().keep(call.layout)
     return dispatch_document(dispatch(call, current_solver().settings, current_ticket()))
 
 

@@ -250,3 +250,4 @@ class Dispatch:
     routes: tuple[Forecast, ...]
     stuck: tuple[Stuck, ...] = ()
     stuck_orders: tuple[StuckOrder, ...] = ()
+    layout_hash: str = ""

@@ -1,9 +1,11 @@
 """A call to dispatch real robots, and its reply, as JSON."""
 
+from collections.abc import Callable
 from typing import Any
 
 from marshmallow import fields, post_load, validate
 
+from lockstep.errors import InvalidField, UnknownLayout
 from lockstep.model import dispatches
 from lockstep.model.dispatches import (
     Battery,
@@ -15,6 +17,7 @@ from lockstep.model.dispatches import (
     SiteStop,
     Vehicle,
 )
+from lockstep.model.layouts import Layout
 from lockstep.model.orders import MAX_ORDERS
 from lockstep.model.robots import MAX_STOPS
 from lockstep.schemas.advance import StuckOrderSchema, StuckSchema
@@ -163,7 +166,13 @@ class ClosedEdgeSchema(Record):
 class DispatchRequestSchema(Strict):
     """A site, and its robots as they stand."""
 
-    layout = Part(LayoutSchema, **about("The site."))
+    layout = Part(
+        LayoutSchema, **about("The site. It is needed without `layout_hash`.", required=False)
+    )
+    layout_hash = Text(
+        validate=ID_LENGTH,
+        **about("In place of `layout`, that of an earlier reply.", required=False),
+    )
     robots = Items(Part(VehicleSchema), limit=dispatches.MAX_VEHICLES, **about("All of them."))
     orders = Items(
         Part(SiteOrderSchema), limit=MAX_ORDERS, **about("Those that are open.", required=False)
@@ -180,8 +189,21 @@ class DispatchRequestSchema(Strict):
     time_limit_ms = Whole(1, **about("Default: 100.", required=False))
     seed = Whole(0, **about("For random choices. Default: 0.", required=False))
 
+    def __init__(
+        self, find_layout: Callable[[str], Layout | None] = lambda _: None, **options: Any
+    ) -> None:
+        super().__init__(**options)
+        self._find_layout = find_layout
+
     @post_load
     def _build(self, data: dict[str, Any], **_: Any) -> DispatchCall:
+        digest = data.pop("layout_hash", None)
+        if "layout" not in data:
+            if digest is None:
+                raise InvalidField("layout is missing", "/layout")
+            if not (layout := self._find_layout(digest)):
+                raise UnknownLayout("no layout has this hash: send the layout", "/layout_hash")
+            data["layout"] = layout
         return DispatchCall(**data)
 
 
@@ -230,6 +252,7 @@ class DispatchSchema(Strict):
     stuck_orders = fields.List(
         fields.Nested(StuckOrderSchema), **about("The open orders that no robot can do.")
     )
+    layout_hash = fields.String(**about("Send it in place of the layout from now on."))
 
 
 def order_document(order: SiteOrder) -> dict[str, Any]:
@@ -268,4 +291,5 @@ def dispatch_document(dispatch: Dispatch) -> dict[str, Any]:
         "routes": list(map(_forecast_document, dispatch.routes)),
         "stuck": dispatch.stuck,
         "stuck_orders": dispatch.stuck_orders,
+        "layout_hash": dispatch.layout_hash,
     }

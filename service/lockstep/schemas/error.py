@@ -5,8 +5,10 @@ from typing import Any
 
 from marshmallow import fields
 
-from lockstep.errors import Fault, InputError, InvalidJson
+from lockstep.errors import Fault, InputError, InvalidJson, UnknownLayout
 from lockstep.schemas.base import Strict, about
+
+_STATUSES: dict[type[InputError], int] = {InvalidJson: 400, UnknownLayout: 409}
 
 
 class FaultSchema(Strict):
@@ -35,5 +37,5 @@ def report(
 
 
 def report_of(error: InputError) -> dict[str, Any]:
-    status = 400 if isinstance(error, InvalidJson) else 422
+    status = _STATUSES.get(type(error), 422)
     return report(status, error.code, error.detail, error.faults)

@@ -1,5 +1,7 @@
 """From a site to its next releases: the planner, the verifier, and the reasons for who is stuck."""
 
+from collections import Counter
+
 from lockstep.engine.dispatch import plan_call, site_for_robots, unprepared
 from lockstep.engine.runtime.budget import Budget, OutOfMemory, Watcher
 from lockstep.engine.runtime.clock import paused
@@ -37,9 +39,20 @@ def dispatch(
     reply = reported(call, outcome, budget.share(1, _CONFIRMING_SECONDS))
     if fault := fault_in(call, reply):
         raise EngineFault(f"dispatch made an unsafe release: {fault}")
-    for robot in reply.stuck:
-        budget.watcher.stuck(robot.reason)
+    _tell(budget.watcher, call, reply)
     return reply
+
+
+def _tell(watcher: Watcher, call: DispatchCall, reply: Dispatch) -> None:
+    for robot in reply.stuck:
+        watcher.stuck(robot.reason)
+    for reason, count in Counter(route.waiting for route in reply.routes).items():
+        if reason:
+            watcher.tally(count, "waiting_robots", reason)
+    firsts = (robot.stops[0] for robot in reply.robots if robot.stops)
+    watcher.tally(sum(bool(stop.charge) for stop in firsts), "charging_robots")
+    watcher.tally(sum(len(route.asks) for route in reply.routes if route.asks), "permits_asked")
+    watcher.tally(len(call.orders) - len(reply.orders), "orders_given")
 
 
 def _budget_for(call: DispatchCall, settings: Settings, watcher: Watcher | None) -> Budget:

@@ -59,6 +59,7 @@ def reported(call: DispatchCall, outcome: Outcome, budget: Budget) -> Dispatch:
         routes=tuple(routes),
         stuck=tuple(stuck[number] for number in sorted(stuck)),
         stuck_orders=tuple(stuck_orders[index] for index in sorted(stuck_orders)),
+        layout_hash=call.layout.digest,
     )
 
 

@@ -68,6 +68,9 @@ class Watcher:
     def stuck(self, reason: str) -> None:
         """Called for each robot that a reply calls stuck."""
 
+    def tally(self, amount: int, *name: str) -> None:
+        """Called for what else a reply should add to the metrics: a counter, then its labels."""
+
     def growing(self, held_bytes: int) -> None:
         """Called before the solve takes more memory."""
 

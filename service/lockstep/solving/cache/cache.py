@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+import orjson
+
 from lockstep.model.requests import Request
 from lockstep.model.solutions import Outcome
 from lockstep.settings import MEGABYTE, Settings
@@ -32,14 +34,23 @@ class Cache:
         self._rest_until = 0.0
 
     def get(self, request: Request) -> Outcome | None:
-        key = key_of(request)
-        return decode(key, self._attempt(self._store.get, key))
+        data = self._read(key_of(request.question))
+        return Outcome(**orjson.loads(data)) if data else None
 
     def put(self, request: Request, outcome: Outcome) -> None:
-        self._attempt(self._write, key_of(request), outcome)
+        self._attempt(self._write, key_of(request.question), orjson.dumps(outcome._asdict()))
 
-    def _write(self, key: str, outcome: Outcome) -> None:
-        self._store.put(key, encode(key, outcome))
+    def get_layout(self, digest: str) -> bytes | None:
+        return self._read(key_of(f"layout:{digest}"))
+
+    def put_layout(self, digest: str, packed: bytes) -> None:
+        self._attempt(self._write, key_of(f"layout:{digest}"), packed)
+
+    def _read(self, key: str) -> bytes | None:
+        return decode(key, self._attempt(self._store.get, key))
+
+    def _write(self, key: str, data: bytes) -> None:
+        self._store.put(key, encode(key, data))
         if self._failing:  # only a write shows it: a full or read-only store still reads
             self._failing = False
             log.info("the cache works again")

@@ -1,12 +1,7 @@
-"""A cache entry: a checksum of its key and its data, then the outcome as JSON."""
+"""A cache entry: a checksum of its key and its data, then the data."""
 
 import hashlib
 from pathlib import Path
-
-import orjson
-
-from lockstep.model.requests import Request
-from lockstep.model.solutions import Outcome
 
 _CHECKSUM_BYTES = 16
 
@@ -22,22 +17,21 @@ def _engine_version() -> str:
 ENGINE_VERSION = _engine_version()
 
 
-def key_of(request: Request) -> str:
-    return ":".join(("lockstep", ENGINE_VERSION, request.question))
+def key_of(name: str) -> str:
+    return ":".join(("lockstep", ENGINE_VERSION, name))
 
 
 def _checksum(key: str, data: bytes) -> bytes:
     return hashlib.sha256(key.encode() + data).digest()[:_CHECKSUM_BYTES]
 
 
-def encode(key: str, outcome: Outcome) -> bytes:
-    data = orjson.dumps(tuple(outcome))
+def encode(key: str, data: bytes) -> bytes:
     return _checksum(key, data) + data
 
 
-def decode(key: str, entry: object) -> Outcome | None:
-    """The outcome, or None for anything that was not written for this key."""
+def decode(key: str, entry: object) -> bytes | None:
+    """The data, or None for anything that was not written for this key."""
     if not isinstance(entry, bytes):
         return None
     checksum, data = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
-    return Outcome(*orjson.loads(data)) if checksum == _checksum(key, data) else None
+    return data if checksum == _checksum(key, data) else None
