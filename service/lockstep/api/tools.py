@@ -13,11 +13,11 @@ from lockstep.formats.document import request_document
 from lockstep.formats.text import File
 from lockstep.model.verdicts import Verdict
 from lockstep.schemas.base import given
-from lockstep.schemas.dispatch import vehicle_document
+from lockstep.schemas.dispatch import vehicle_documents
 from lockstep.schemas.files import FilesSchema, ProblemsSchema
 from lockstep.schemas.layout import drawing_document, grid_layout_document, layout_document, size_of
 from lockstep.schemas.plan import PlanSchema, VerdictSchema
-from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema, type_document
+from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema
 from lockstep.solving.survey import (
     placed,
     ranges_of,
@@ -68,7 +68,7 @@ def convert_files(sent: dict[str, Any]) -> dict[str, Any]:
         return {
             "problems": [],
             "layout": layout_document(reading.layout),
-            "vehicles": list(map(type_document, reading.vehicles)) or None,
+            "vehicles": vehicle_documents(reading.vehicles) or None,
             "warnings": warnings or None,
         }
     contents = read_contents(files, limits)
@@ -102,7 +102,7 @@ def survey_site(asked: dict[str, Any]) -> dict[str, Any]:
     robots = placed(ranges, [vehicle.count for vehicle in vehicles], asked.get("seed", 0))
     stations = (own.stations(dwell=None) for own in ranges)
     return {
-        "robots": list(map(vehicle_document, robots)),
+        "robots": vehicle_documents(robots),
         "stations": [{"stops": list(map(given, stops))} for stops in stations],
         "warnings": warnings_of(ranges) + warnings_for_random_stops(ranges, has_stops=False),
         "drawing": drawing_document(layout) if layout.grid else None,

@@ -14,8 +14,8 @@ from lockstep.files.problems import read_contents
 from lockstep.formats.detect import Files
 from lockstep.formats.document import request_document
 from lockstep.formats.layouts.lif import lif_document, lost_in_lif
+from lockstep.schemas.dispatch import vehicle_documents
 from lockstep.schemas.layout import grid_layout_document, layout_document
-from lockstep.schemas.survey import type_document
 from lockstep.settings import Settings
 
 
@@ -62,7 +62,7 @@ def convert(
     if style == "json":
         document: dict[str, Any] = {"problems": [], "layout": layout_document(layout)}
         if reading.vehicles:
-            document["vehicles"] = list(map(type_document, reading.vehicles))
+            document["vehicles"] = vehicle_documents(reading.vehicles)
         click.echo(orjson.dumps(document))
     else:
         warn(list(lost_in_lif(layout)))

@@ -183,7 +183,7 @@ class DispatchCall:
         if robot.came_from is not None and robot.came_from not in layout.numbers:
             detail = f"{_the(robot)} came from {name_of(robot.came_from)}, which is no node"
             raise InputError(detail, "/came_from")
-        if robot.released:
+        if not all(map(layout.numbers.__contains__, robot.released)):
             layout.check_known(robot.released, "the release", "/released")
         if layout.types:
             layout.check_type(robot.type, _the(robot), "/type")

@@ -23,8 +23,12 @@ def listed(ids: Iterable[str]) -> str:
 
 
 def check_ids(ids: Iterable[str], noun: str) -> None:
+    names = list(ids)
+    lengths = set(map(len, names))
+    if len(set(names)) == len(names) and all(0 < length <= MAX_ID_LENGTH for length in lengths):
+        return
     seen = set()
-    for index, name in enumerate(ids):
+    for index, name in enumerate(names):
         pointer = f"/{noun}s/{index}/id"
         if not 0 < len(name) <= MAX_ID_LENGTH:
             detail = (

@@ -1,6 +1,6 @@
 """A call to dispatch real robots, and its reply, as JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from marshmallow import fields, post_load, validate
@@ -11,7 +11,6 @@ from lockstep.model.dispatches import (
     Battery,
     Dispatch,
     DispatchCall,
-    Forecast,
     Obstacle,
     SiteOrder,
     SiteStop,
@@ -20,6 +19,7 @@ from lockstep.model.dispatches import (
 from lockstep.model.layouts import Layout
 from lockstep.model.orders import MAX_ORDERS
 from lockstep.model.robots import MAX_STOPS
+from lockstep.model.scenarios import VehicleType
 from lockstep.schemas.advance import StuckOrderSchema, StuckSchema
 from lockstep.schemas.base import (
     Flag,
@@ -33,8 +33,9 @@ from lockstep.schemas.base import (
     Whole,
     Written,
     about,
-    given,
+    all_given,
     if_it_applies,
+    lists_given,
 )
 from lockstep.schemas.cells import ID_LENGTH
 from lockstep.schemas.layout import LayoutSchema, PointSchema, real
@@ -255,40 +256,20 @@ class DispatchSchema(Strict):
     layout_hash = fields.String(**about("Send it in place of the layout from now on."))
 
 
-def order_document(order: SiteOrder) -> dict[str, Any]:
-    document = given(order)
-    document["stops"] = list(map(given, order.stops))
-    return document
+def order_documents(orders: Sequence[SiteOrder]) -> list[dict[str, Any]]:
+    return all_given(orders, stops=lists_given)
 
 
-def with_traits(document: dict[str, Any]) -> dict[str, Any]:
-    """It has its footprint and its battery as JSON."""
-    if "footprint" in document:
-        document["footprint"] = [{"x": point.x, "y": point.y} for point in document["footprint"]]
-    if "battery" in document:
-        document["battery"] = given(document["battery"])
-    return document
-
-
-def vehicle_document(robot: Vehicle) -> dict[str, Any]:
-    document = given(robot)
-    document["stops"] = list(map(given, robot.stops))
-    return with_traits(document)
-
-
-def _forecast_document(route: Forecast) -> dict[str, Any]:
-    document = given(route)
-    if route.asks:
-        document["asks"] = list(map(given, route.asks))
-    return document
+def vehicle_documents(robots: Sequence[Vehicle] | Sequence[VehicleType]) -> list[dict[str, Any]]:
+    return all_given(robots, stops=lists_given, footprint=lists_given, battery=all_given)
 
 
 def dispatch_document(dispatch: Dispatch) -> dict[str, Any]:
     """What DispatchSchema should dump."""
     return {
-        "robots": list(map(vehicle_document, dispatch.robots)),
-        "orders": list(map(order_document, dispatch.orders)),
-        "routes": list(map(_forecast_document, dispatch.routes)),
+        "robots": vehicle_documents(dispatch.robots),
+        "orders": order_documents(dispatch.orders),
+        "routes": all_given(dispatch.routes, asks=lists_given),
         "stuck": dispatch.stuck,
         "stuck_orders": dispatch.stuck_orders,
         "layout_hash": dispatch.layout_hash,

@@ -15,7 +15,6 @@ from lockstep.schemas.base import (
     Written,
     WrittenPart,
     about,
-    given,
     if_it_applies,
 )
 from lockstep.schemas.dispatch import (
@@ -23,7 +22,6 @@ from lockstep.schemas.dispatch import (
     SiteStopSchema,
     TraitsSchema,
     VehicleSchema,
-    with_traits,
 )
 from lockstep.schemas.layout import LayoutSchema
 
@@ -77,7 +75,3 @@ class SurveySchema(Strict):
     stations = fields.List(fields.Nested(StationsSchema), **about("For each of `vehicles`."))
     warnings = fields.List(fields.String(), **about("What would spoil a run."))
     drawing = WrittenPart(LayoutSchema, **if_it_applies("For a grid: its nodes and edges."))
-
-
-def type_document(vehicle: VehicleType) -> dict[str, Any]:
-    return with_traits(given(vehicle))

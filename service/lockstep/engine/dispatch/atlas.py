@@ -20,6 +20,7 @@ from lockstep.engine.space.site.roads import Nodes, Roads, Rules
 from lockstep.model.dispatches import DispatchCall, SiteOrder, SiteStop, nodes_of
 
 NO_STOP = SiteStop()
+_MOST_KNOWN = 50_000
 _MOST_ROWS = 5_000_000  # of a table for each robot; with more, landmarks stand in for most tables
 
 
@@ -69,7 +70,18 @@ class Atlas:
         # A lower bound would do for a bid, but not for a battery.
         self._bounds_will_do = self.is_vast and not any(robot.battery for robot in call.robots)
         self._rules: dict[Hashable, Rules] = {}
-        self._ways: dict[Hashable, Way] = {}
+        self._ways: list[dict[Hashable, Way]] = [
+            self.regions.answers.setdefault(("ways", profile), {}) for profile in profiles
+        ]
+        """Per profile. Like the lengths below, they outlast the call."""
+        self._lengths: list[dict[Hashable, int]] = [
+            self.regions.answers.setdefault(("lengths", profile, self._bounds_will_do), {})
+            for profile in profiles
+        ]
+        for ways, lengths in zip(self._ways, self._lengths, strict=True):
+            if len(ways) + len(lengths) > _MOST_KNOWN:
+                ways.clear()
+                lengths.clear()
 
     def pace_of(self, number: int) -> Pace:
         return self.profiles[self.profile_of[number]].pace
@@ -80,10 +92,10 @@ class Atlas:
         if stop.loaded and self._layout.has_load_rules:
             loads = LOADED | EMPTY if is_first_of_order else LOADED
         avoid = tuple(stop.avoid) if stop.avoid else ()
-        key = profile, stop.node, stop.zone, avoid, loads
-        if (way := self._ways.get(key)) is None:
+        key = stop.node, stop.zone, avoid, loads
+        if (way := self._ways[profile].get(key)) is None:
             rules = self._rules_of(profile, avoid, loads)
-            way = self._ways[key] = Way(rules, self._granted_targets(profile, stop))
+            way = self._ways[profile][key] = Way(rules, self._granted_targets(profile, stop))
         return way
 
     def way_to_any(self, profile: int, nodes: frozenset[int]) -> Way:
@@ -167,19 +179,15 @@ class Atlas:
         return int((yield from self.steps_from(np.array([state]), profile, way))[0])
 
     def known_steps_between(self, profile: int, before: Way, way: Way) -> int | None:
-        steps: int | None = self.regions.answers.get(self._key_between(profile, before, way))
-        return steps
+        return self._lengths[profile].get((before.targets, way))
 
     def steps_between(self, profile: int, before: Way, way: Way) -> Work[int]:
         """From one stop to the next, at best."""
         if (steps := self.known_steps_between(profile, before, way)) is None:
             found = yield from self.steps_from(self.states_at(before), profile, way)
             steps = int(found.min(initial=FAR))
-            self.regions.answers[self._key_between(profile, before, way)] = steps
+            self._lengths[profile][before.targets, way] = steps
         return steps
-
-    def _key_between(self, profile: int, before: Way, way: Way) -> Hashable:
-        return self.profiles[profile].pace, before.targets, way, self._bounds_will_do
 
     def steps_through(self, profile: int, ways: Sequence[Way]) -> Work[int]:
         """From the first stop to the last."""

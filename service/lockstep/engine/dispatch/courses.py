@@ -1,12 +1,11 @@
 """Where each robot is expected to drive, and when it should be done."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.dispatch.goals import Goal, dwell_of
+from lockstep.engine.dispatch.goals import Goal, dwells_of
 from lockstep.engine.dispatch.itineraries import Itineraries
 from lockstep.engine.dispatch.releases import Releases
 from lockstep.engine.dispatch.ruler import Ruler
@@ -81,34 +80,38 @@ def _times_until_done(
     scene: Scene, goals: Sequence[Goal], plans: Itineraries, timetable: Timetable, budget: Budget
 ) -> list[float | None]:
     """With its own stops; or if it has none, with the order that it heads for."""
-    counts = [
-        len(goal.own) + bool(goal.charge) if goal.own or goal.parking else len(stops)
-        for goal, stops in zip(goals, plans.stops, strict=True)
-    ]
+    counts = np.array(
+        [
+            len(goal.own) + bool(goal.charge) if goal.own or goal.parking else len(stops)
+            for goal, stops in zip(goals, plans.stops, strict=True)
+        ]
+    )
     planned = np.maximum(counts - plans.reached, 0)
     arrivals = scene.holdings.robots["ready"].astype(np.int64)
     _last_arrivals(timetable, planned, arrivals)
+    known = np.minimum(plans.reached + planned, counts)  # the stops that its route leads to
+    own = [stops[:count] for stops, count in zip(plans.stops, counts.tolist(), strict=True)]
+    dwells = np.append(0, dwells_of([stop.dwell or 0 for stops in own for stop in stops])).cumsum()
+    firsts = counts.cumsum() - counts
+    on_the_way = dwells[firsts + np.maximum(known - 1, 0)] - dwells[firsts]
+    driving = np.maximum(arrivals - np.where(planned, on_the_way, 0), 0)
     ruler = Ruler(scene.atlas)
-    times: list[float | None] = []
-    for number, (count, reached, legs, steps) in enumerate(
-        zip(counts, plans.reached.tolist(), planned.tolist(), arrivals.tolist(), strict=True)
-    ):
-        stops = plans.stops[number][:count]
-        dwells = list(map(dwell_of, stops))
-        last = min(reached + legs, count) - 1
-        if last < 0:  # it has no route yet
-            times.append(None)
-            continue
-        driving = steps - (sum(dwells[:last]) if legs else 0)
-        if last + 1 < count:
-            driving += _steps_through(scene, ruler, number, stops[last:])
-        steps = max(driving, 0) * (_USUAL_LATENESS / LATENESS) + sum(dwells)
-        times.append(round(steps * STEP_SECONDS, 1) if driving < FAR else None)
+    (numbers,) = ((known > 0) & (known < counts)).nonzero()
+    for number, last in zip(numbers.tolist(), (known[numbers] - 1).tolist(), strict=True):
+        driving[number] += _steps_through(scene, ruler, number, own[number][last:])
     budget.try_to_run(ruler.make_lacking())  # for the next call
-    return times
+    steps = driving * (_USUAL_LATENESS / LATENESS) + dwells[firsts + counts] - dwells[firsts]
+    seconds = (steps * STEP_SECONDS).round(1).astype(object)
+    seconds[(known == 0) | (driving >= FAR)] = None
+    return list(seconds)
 
 
 def _steps_through(scene: Scene, ruler: Ruler, number: int, stops: Sequence[SiteStop]) -> int:
     profile = scene.atlas.profile_of[number]
-    ways = [scene.atlas.way(profile, stop) for stop in stops]
-    return sum(ruler.steps_between(profile, before, way) for before, way in pairwise(ways))
+    steps = 0
+    before = scene.atlas.way(profile, stops[0])
+    for stop in stops[1:]:
+        way = scene.atlas.way(profile, stop)
+        steps += ruler.steps_between(profile, before, way)
+        before = way
+    return steps

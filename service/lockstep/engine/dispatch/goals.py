@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from lockstep.engine.dispatch.atlas import Atlas
+from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.space.site.distances import Way
-from lockstep.engine.space.site.graph import steps_in
+from lockstep.engine.space.site.graph import STEP_SECONDS, steps_in
 from lockstep.model.dispatches import DispatchCall, SiteStop, is_at
 
 _LEAST_DWELL = 0.5  # seconds, until the client can have dropped a stop
@@ -48,6 +51,13 @@ def dwell_of(stop: SiteStop) -> int:
     return steps_in(max(stop.dwell or 0, _LEAST_DWELL))
 
 
+def dwells_of(seconds: Sequence[float]) -> I64:
+    """The same for many at once."""
+    steps = np.maximum(seconds, _LEAST_DWELL) / STEP_SECONDS
+    rounded: I64 = np.minimum(steps, steps_in(np.inf)).round().astype(np.int64)
+    return rounded
+
+
 def count_reached(call: DispatchCall, node: str, stops: Sequence[SiteStop]) -> int:
     """Of the first stops, how many are served on a node."""
     count = 0
@@ -56,14 +66,17 @@ def count_reached(call: DispatchCall, node: str, stops: Sequence[SiteStop]) -> i
     return count
 
 
-def way_to(atlas: Atlas, number: int, goal: Goal, stops: Sequence[SiteStop], index: int) -> Way:
-    """To one of a goal's stops."""
+def ways_to(
+    atlas: Atlas, number: int, goal: Goal, stops: Sequence[SiteStop], first: int, count: int
+) -> list[Way]:
+    """To so many of a goal's stops, from the first."""
     profile = atlas.profile_of[number]
-    stop = stops[index]
-    if stop is goal.charge and goal.own:
+    ways = [atlas.way(profile, stop) for stop in stops[first : first + count]]
+    if goal.order is not None and 0 <= (index := len(goal.own) + bool(goal.charge) - first) < count:
+        ways[index] = atlas.way(profile, stops[first + index], is_first_of_order=True)
+    if goal.charge and goal.own and not first:
         # Until the charge is given, its first stop is its next: it keeps to that one's rules.
         later = atlas.way(profile, goal.own[0])
         barred = later.targets._replace(zones=later.targets.zones | later.rules.barred.zones)
-        return Way(later.rules._replace(barred=barred), atlas.way(profile, stop).targets)
-    is_first_of_order = goal.order is not None and index == len(goal.own) + bool(goal.charge)
-    return atlas.way(profile, stop, is_first_of_order)
+        ways[0] = Way(later.rules._replace(barred=barred), ways[0].targets)
+    return ways

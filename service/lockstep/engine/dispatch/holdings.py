@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from lockstep.engine.dispatch.kinds import kinds_of, paces_of
+from lockstep.engine.dispatch.kinds import Members, kinds_of, members_of, paces_of
 from lockstep.engine.dispatch.memos import Memo
 from lockstep.engine.dispatch.stances import states_of
 from lockstep.engine.runtime.kernels import inline, kernel
@@ -68,12 +68,13 @@ class Holdings(NamedTuple):
 def holdings_of(call: DispatchCall, site: Site, memos: Sequence[Memo]) -> Holdings:
     kinds = kinds_of(call.layout, call.robots)
     paces = paces_of(call.robots)
-    site, states = states_of(site, call.robots, kinds)
+    members = members_of(kinds)
+    site, states = states_of(site, call.robots, members)
     releases = [robot.released for robot in call.robots]
     firsts = np.cumsum([0, *map(len, releases)])
     drives = np.zeros(firsts[-1], DRIVE)
     drives["node"] = list(map(call.layout.numbers.__getitem__, chain.from_iterable(releases)))
-    robots = _rows_of(call, site, kinds, paces)
+    robots = _rows_of(call, site, members, paces)
     since = np.array([_UNKNOWN if memo.since is None else memo.since for memo in memos])
     _trace(site.graph, robots, states, since, firsts, drives)
     return Holdings(
@@ -89,15 +90,16 @@ def holdings_of(call: DispatchCall, site: Site, memos: Sequence[Memo]) -> Holdin
     )
 
 
-def _rows_of(call: DispatchCall, site: Site, kinds: list[Kind], paces: list[Pace]) -> Robots:
-    robots = np.zeros(len(kinds), ROBOT)
+def _rows_of(call: DispatchCall, site: Site, members: Members, paces: list[Pace]) -> Robots:
+    robots = np.zeros(len(paces), ROBOT)
     for name, column in zip(Pace._fields, zip(*paces, strict=True), strict=True):
         robots[name] = column
     robots["radius"] = [robot.radius for robot in call.robots]
     robots["lead"] = robots["stop_steps"] // 2 + round(_HEARING_SECONDS / STEP_SECONDS)
-    on_site = list(map(site.kinds.__getitem__, kinds))
-    robots["first_state"] = [kind.first_state for kind in on_site]
-    robots["end_state"] = robots["first_state"] + [len(kind.usual) for kind in on_site]
+    for kind, numbers in members.items():
+        own = site.kinds[kind]
+        robots["first_state"][numbers] = own.first_state
+        robots["end_state"][numbers] = own.first_state + len(own.usual)
     return robots
 
 
@@ -132,7 +134,7 @@ def _trace(
             if motion != NONE:
                 motion = _motion_to(graph, robot.start, drive.node)
             if motion != NONE:
-                drive.steps = steps_for(graph, graph.motions[motion], robot)
+                drive.steps = steps_for(graph.motions[motion], robot)
                 left = (
                     signed(drive.steps)
                     if robot.is_rolling
@@ -160,7 +162,7 @@ def _quickest_exit(graph: Graph, robot: Row) -> int:
     steps = LONGEST_MOTION
     state = graph.states[robot.start]
     for motion in graph.motions[state.first_motion : state.end_motion]:
-        steps = min(steps, steps_for(graph, motion, robot))
+        steps = min(steps, steps_for(motion, robot))
     return steps
 
 

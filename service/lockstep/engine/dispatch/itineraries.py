@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.dispatch.atlas import NO_STOP
-from lockstep.engine.dispatch.goals import Goal, count_reached, dwell_of, stops_of, way_to
+from lockstep.engine.dispatch.goals import (
+    Goal,
+    count_reached,
+    dwell_of,
+    dwells_of,
+    stops_of,
+    ways_to,
+)
 from lockstep.engine.dispatch.holdings import holds_of
 from lockstep.engine.dispatch.memos import Memo
 from lockstep.engine.dispatch.scene import Scene
@@ -56,32 +63,32 @@ class Itineraries(NamedTuple):
 def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
     call, atlas, holdings = scene.call, scene.atlas, scene.holdings
     stops = [stops_of(call, goal) for goal in goals]
-    reached = [
-        count_reached(call, robot.end, each) for robot, each in zip(call.robots, stops, strict=True)
-    ]
+    onward = [atlas.way(profile, NO_STOP) for profile in range(len(atlas.profiles))]
+    reached = []
     ways: list[Way] = []
-    dwells = []
-    for number, (goal, own, first) in enumerate(zip(goals, stops, reached, strict=True)):
-        for index in range(first, min(first + MOST_LEGS + 1, len(own))):
-            ways.append(way_to(atlas, number, goal, own, index))
-            dwells.append(dwell_of(own[index]))
-        if len(own) - first <= MOST_LEGS:
-            ways.append(atlas.way(atlas.profile_of[number], NO_STOP))
+    dwells: list[float] = []
+    for number, (robot, goal, own) in enumerate(zip(call.robots, goals, stops, strict=True)):
+        reached.append(first := count_reached(call, robot.end, own))
+        ahead = own[first : first + MOST_LEGS + 1]
+        ways += ways_to(atlas, number, goal, own, first, len(ahead))
+        dwells += [stop.dwell or 0 for stop in ahead]
+        if len(ahead) <= MOST_LEGS:
+            ways.append(onward[atlas.profile_of[number]])
             dwells.append(0)
-    ahead = np.array(list(map(len, stops))) - reached
+    counts = np.array(list(map(len, stops))) - reached
     robots = holdings.robots.copy()
     robots["is_fixed"][list(scene.standstills.fixed)] = True
-    robots["leg_count"] = np.minimum(ahead, MOST_LEGS)
+    robots["leg_count"] = np.minimum(counts, MOST_LEGS)
     robots["first_leg"] = np.cumsum(robots["leg_count"] + 1) - robots["leg_count"] - 1
-    robots["has_more_stops"] = ahead > MOST_LEGS
+    robots["has_more_stops"] = counts > MOST_LEGS
     robots["is_rolling"] &= np.equal(reached, 0)
     robots["weight"] = _weights(goals, scene.memos)
     for number in np.flatnonzero(reached).tolist():
         dwell = sum(map(dwell_of, stops[number][: reached[number]]))
         robots["ready"][number] = min(robots["ready"].item(number) + dwell, HORIZON >> 1)
-    paces = list(map(atlas.pace_of, range(len(goals))))
+    paces = [atlas.profiles[profile].pace for profile in atlas.profile_of]
     tables = Tables(atlas.roads, _chained(ways, robots), paces, atlas.is_vast)
-    legs = _legs_of(tables, dwells, robots)
+    legs = _legs_of(tables, dwells)
     robots["world"] = _worlds(scene, tables, robots)
     fleet = Fleet(
         graph=holdings.site.graph,
@@ -105,28 +112,31 @@ def _weights(goals: Sequence[Goal], memos: Sequence[Memo]) -> I64:
 def _chained(ways: list[Way], robots: Robots) -> list[Way]:
     """Where in a zone a robot goes depends on its stop after that."""
     lasts = set((robots["first_leg"] + robots["leg_count"]).tolist())
-    return [way if leg in lasts else way.before(ways[leg + 1]) for leg, way in enumerate(ways)]
+    return [
+        way.before(ways[leg + 1]) if way.targets.zones and leg not in lasts else way
+        for leg, way in enumerate(ways)
+    ]
 
 
-def _legs_of(tables: Tables, dwells: list[int], robots: Robots) -> Legs:
+def _legs_of(tables: Tables, dwells: list[float]) -> Legs:
     ways = tables.ways
+    all_rules = [way.rules for way in ways]
+    barred = {rules: tables.address_of_mask(rules.barred) for rules in set(all_rules)}
     legs = np.zeros(len(ways), LEG)
     legs["node"] = [IN_A_ZONE if (node := way.targets.only) is None else node for way in ways]
-    legs["dwell"] = dwells
-    legs["loads"] = [way.rules.loads for way in ways]
-    legs["barred"] = [tables.address_of_mask(way.rules.barred) for way in ways]
+    legs["dwell"] = dwells_of(dwells)
+    legs["loads"] = [rules.loads for rules in all_rules]
+    legs["barred"] = list(map(barred.__getitem__, all_rules))
+    _, numbers, demands = np.unique(legs["node"], return_inverse=True, return_counts=True)
+    legs["is_busy"] = demands[numbers] >= _BUSY
     (in_zones,) = (legs["node"] == IN_A_ZONE).nonzero()
-    legs["targets"][in_zones] = [
-        tables.address_of_mask(ways[leg].targets) for leg in in_zones.tolist()
-    ]
-    demands = Counter(way.targets for way in ways)
-    busy = {
-        targets
-        for targets, demand in demands.items()
-        if demand >= _BUSY and demand >= _BUSY * len(tables.roads.numbers_of(targets)) > 0
-    }
-    if busy:
-        legs["is_busy"] = [way.targets in busy for way in ways]
+    zones = [ways[leg].targets for leg in in_zones.tolist()]
+    addresses, are_busy = {}, {}
+    for targets, demand in Counter(zones).items():
+        addresses[targets] = tables.address_of_mask(targets)
+        are_busy[targets] = demand >= _BUSY * len(tables.roads.numbers_of(targets)) > 0
+    legs["targets"][in_zones] = list(map(addresses.__getitem__, zones))
+    legs["is_busy"][in_zones] = list(map(are_busy.__getitem__, zones))
     return legs
 
 

@@ -1,6 +1,7 @@
 """Which robots move alike."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from lockstep.engine.space.site.distances import Pace
@@ -13,6 +14,8 @@ from lockstep.errors import OverLimit
 from lockstep.model.dispatches import Vehicle
 from lockstep.model.layouts import Layout
 
+Members = dict[Kind, list[int]]
+"""The numbers of each kind's robots."""
 MOST_KINDS = 64
 _MOST_PACES = 12  # with more, robots of nearly one speed share their tables of distances
 
@@ -38,6 +41,13 @@ def kinds_of(layout: Layout, robots: Sequence[Vehicle]) -> list[Kind]:
         )
         raise OverLimit(detail, "/robots")
     return [kinds[trait] for trait in traits]
+
+
+def members_of(kinds: Sequence[Kind]) -> Members:
+    members = defaultdict(list)
+    for number, kind in enumerate(kinds):
+        members[kind].append(number)
+    return members
 
 
 def _kind_of(layout: Layout, robot: Vehicle) -> Kind:

@@ -95,22 +95,22 @@ def read_memos(call: DispatchCall) -> list[Memo]:
         if not (match := _MEMO.match(robot.memo)):
             memos.append(_migrated(robot.memo))
             continue
+        layout, at, end, clock, age, since, failures, text = match.groups()
         elapsed = CALL_STEPS
-        if now and (then := int(match["clock"])):
-            elapsed = min((now - then) % _MOST_COUNTED, _LONGEST_GAP)
-        age = int(match["age"]) + elapsed
-        notes = _read_notes(match["notes"], call.layout, robot) if match["notes"] else NO_NOTES
-        if match["layout"] != tag:
-            notes = Notes(notes.order, notes.shunned, notes.oldest, notes.passes)
-            memos.append(Memo(age, notes=notes))
+        if now and clock != "0":
+            elapsed = min((now - int(clock)) % _MOST_COUNTED, _LONGEST_GAP)
+        notes = _read_notes(text, call.layout, robot) if text else NO_NOTES
+        if layout != tag:
+            notes = notes._replace(spot=None, awaited=None, denied=())
+            memos.append(Memo(int(age) + elapsed, notes=notes))
             continue
-        has_stayed = int(match["at"]) == numbers[robot.at]
-        is_current = int(match["end"]) == numbers[robot.end]
+        has_stayed = int(at) == numbers[robot.at]
+        is_current = int(end) == numbers[robot.end]
         memos.append(
             Memo(
-                age=age,
-                since=int(match["since"]) + elapsed if has_stayed else elapsed // 2,
-                failures=int(match["failures"]),
+                age=int(age) + elapsed,
+                since=int(since) + elapsed if has_stayed else elapsed // 2,
+                failures=int(failures),
                 notes=notes,
                 route=robot.memo[match.end() :][:LONGEST_ROUTE] if is_current else "",
                 elapsed=elapsed,

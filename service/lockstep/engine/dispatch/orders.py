@@ -8,19 +8,19 @@ import numpy as np
 
 from lockstep.engine.dispatch.batteries import Energies
 from lockstep.engine.dispatch.bids import Bidder, Bids, bids_of, queues_of
-from lockstep.engine.dispatch.goals import Goal, count_reached, dwell_of, stops_of, way_to
+from lockstep.engine.dispatch.goals import Goal, count_reached, dwell_of, stops_of, ways_to
 from lockstep.engine.dispatch.ruler import Ruler
 from lockstep.engine.dispatch.scene import Scene
 from lockstep.engine.dispatch.teams import Team, can_do, teams_of
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.search.assignment import Assignment, Bid, mark_of
-from lockstep.engine.space.site.distances import FAR
 
 _SOON = 300  # steps; a robot that will be free by then may head for an order
 _MOST_BIDDERS = 64  # in one call; the others keep their orders
 _LEAST_CHOICE, _MOST_CHOICE = 64, 256  # orders, among which a team chooses
 _BIDS = 4  # of a robot, in one round
 _TICKS_PER_BID = 10
+_GRACE = 0.03  # seconds
 
 
 def with_orders(
@@ -29,17 +29,25 @@ def with_orders(
     goals = list(goals)
     if not scene.call.orders:
         return goals
-    auction = _Auction(scene, goals, energies)
-    budget.try_to_run(auction.run())
+    auction = _held(scene, goals, energies, budget)
     if budget.try_to_run(auction.ruler.make_lacking()):
-        better = _Auction(scene, goals, energies)
-        auction = better if budget.try_to_run(better.run()) else auction
+        auction = _held(scene, goals, energies, budget)
     for number, bids in auction.bids.items():
         needs_charge = bids.lacks_charge and not bids.costs and not goals[number].own
         goals[number] = goals[number]._replace(oldest=bids.oldest, needs_charge=needs_charge)
     for number, index in auction.picks.items():
         goals[number] = goals[number]._replace(order=index)
     return goals
+
+
+def _held(scene: Scene, goals: Sequence[Goal], energies: Energies, budget: Budget) -> "_Auction":
+    """However short the time, the bids that have come in are answered."""
+    auction = _Auction(scene, goals, energies)
+    unhurried = budget.extended(_GRACE)
+    if unhurried.try_to_run(auction.recall_picks()):
+        budget.try_to_run(auction.take_bids())
+        unhurried.try_to_run(auction.hand_out())
+    return auction
 
 
 class _Auction:
@@ -52,38 +60,41 @@ class _Auction:
         self._orders = scene.call.orders
         self._goals = goals
         self._energies = energies
-
-    def run(self) -> Work[bool]:
-        """Returns True, to tell that it has come to its end."""
-        scene = self._scene
-        able = [
+        self._able = [
             number
-            for number in range(len(self._goals))
+            for number in range(len(goals))
             if number not in scene.standstills.fixed and not self._must_charge_first(number)
         ]
-        yield from self._recall_picks(able)
-        bidders = self._bidders(able)
+
+    def take_bids(self) -> Work[None]:
+        """The teams with the most robots that lack an order come first."""
+        scene = self._scene
+        bidders = self._bidders()
         queues = queues_of(scene, self._goals, self.picks)
-        for team in (yield from teams_of(scene, bidders)):
+        teams = yield from teams_of(scene, bidders)
+        rng = random.Random(scene.seed)
+        teams.sort(key=lambda team: rng.random() / (1 + len(set(team.robots) - self.picks.keys())))
+        for team in teams:
             if choice := (yield from self._choice_of(team, bidders)):
                 self.bids |= bids_of(
                     scene, self.ruler, team, choice, bidders, queues, self._energies
                 )
                 yield _TICKS_PER_BID * len(choice) * (len(team.robots) + 20)
+
+    def hand_out(self) -> Work[None]:
         offered = {index for bids in self.bids.values() for index in bids.costs}
         priorities = {
             index: self._orders[index].priority for index in (*offered, *self.picks.values())
         }
         shunned = {
             number: {self._by_mark[mark] for mark in marks if mark in self._by_mark}
-            for number in bidders
-            if (marks := scene.memos[number].notes.shunned)
+            for number in self.bids
+            if (marks := self._scene.memos[number].notes.shunned)
         }
-        kept = {number: index for number, index in self.picks.items() if number not in bidders}
-        assignment = Assignment({*bidders, *kept}, priorities, self._best_bids)
+        kept = {number: index for number, index in self.picks.items() if number not in self.bids}
+        assignment = Assignment({*self.bids, *kept}, priorities, self._best_bids)
         yield from assignment.run(kept, shunned)
         self.picks = assignment.picks
-        return True
 
     def _must_charge_first(self, number: int) -> bool:
         """If a robot has stops of its own, a charge comes before those, and so before any order."""
@@ -96,9 +107,10 @@ class _Auction:
     def _by_mark(self) -> dict[str, int]:
         return {mark_of(order.id): index for index, order in enumerate(self._orders)}
 
-    def _recall_picks(self, able: list[int]) -> Work[None]:
+    def recall_picks(self) -> Work[bool]:
+        """Returns True, to tell that it has come to its end."""
         taken = set()
-        for number in able:
+        for number in self._able:
             mark = self._scene.memos[number].notes.order
             index = self._by_mark.get(mark) if mark else None
             if (
@@ -108,6 +120,7 @@ class _Auction:
             ):
                 self.picks[number] = index
                 taken.add(index)
+        return True
 
     def _can_take(self, number: int, index: int) -> Work[bool]:
         """After its own stops, and with charge to spare."""
@@ -118,7 +131,7 @@ class _Auction:
         goal = self._goals[number]._replace(order=index)
         stops = stops_of(scene.call, goal)
         first = count_reached(scene.call, robot.end, stops)
-        ways = [way_to(atlas, number, goal, stops, each) for each in range(first, len(stops))]
+        ways = ways_to(atlas, number, goal, stops, first, len(stops) - first)
         start = scene.start_of(number)
         if (yield from atlas.regions.count_served(start, ways)) < len(ways):
             return False
@@ -131,9 +144,9 @@ class _Auction:
         steps += yield from atlas.steps_through(profile, ways)
         return steps <= energy.spare
 
-    def _bidders(self, able: list[int]) -> dict[int, Bidder]:
+    def _bidders(self) -> dict[int, Bidder]:
         """Those without an order come first. One that is no longer nearly done loses its pick."""
-        numbers = [number for number in able if len(self._goals[number].own) <= 2]
+        numbers = [number for number in self._able if len(self._goals[number].own) <= 2]
         random.Random(self._scene.seed).shuffle(numbers)
         numbers.sort(key=lambda number: (bool(self._goals[number].own), number in self.picks))
         bidders: dict[int, Bidder] = {}
@@ -157,18 +170,17 @@ class _Auction:
         reached = count_reached(scene.call, robot.end, goal.own)
         if len(goal.own) - reached > 1 or memo.failures:
             return None
+        soon = _SOON if pick is None else 2 * _SOON
         free_from += sum(map(dwell_of, goal.own))
         if reached and not robot.released:
             free_from += (memo.since or 0) // 4  # its work may never end
         if len(goal.own) > reached:
-            way = way_to(atlas, number, goal, goal.own, reached)
-            (steps,) = self.ruler.steps_from(np.array([state]), atlas.profile_of[number], way)
-            if steps >= FAR or not len(arrivals := atlas.states_at(way)):
+            way = atlas.way(atlas.profile_of[number], goal.own[reached])
+            free_from += self.ruler.steps_to(state, atlas.profile_of[number], way)
+            if free_from > soon or not len(arrivals := atlas.states_at(way)):
                 return None
-            free_from += int(steps)
             state = int(arrivals[0])
-        is_soon = free_from <= (_SOON if pick is None else 2 * _SOON)
-        return Bidder(free_from, state, pick) if is_soon else None
+        return Bidder(free_from, state, pick) if free_from <= soon else None
 
     def _choice_of(self, team: Team, bidders: Collection[int]) -> Work[list[int]]:
         """The most urgent orders that it can do, and those that its robots head for."""
@@ -204,7 +216,8 @@ class _Auction:
             for index in sorted(wanted, key=costs.__getitem__):
                 if len(best) == most:
                     break
-                is_plain = not self._goals[number].own and number not in self._energies
+                is_a_guess = number in self._energies and self.ruler.lacking
+                is_plain = not (self._goals[number].own or is_a_guess)
                 is_sure = is_plain or index == self.picks.get(number)
                 if is_sure or (yield from self._can_take(number, index)):
                     best.append(Bid(costs[index], number, index))

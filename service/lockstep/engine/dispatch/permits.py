@@ -120,7 +120,7 @@ def _entries(scene: Scene, timetable: Timetable) -> Iterator[tuple[int, Gate]]:
     firsts = (counts.cumsum() - counts).tolist()
     (indexes,) = _mask_of_gates(scene)[graph.motions["node"][moves["motion"]]].nonzero()
     moves = moves[indexes]
-    lanes = graph.lanes[graph.motions["lane"][moves["motion"]]]
+    lanes = scene.site.lanes.rows[graph.motions["lane"][moves["motion"]]]
     columns = indexes, moves["robot"], moves["begin"], names[lanes["start"]], names[lanes["end"]]
     for index, number, begin, start, end in zip(*(each.tolist() for each in columns), strict=True):
         for zone in layout.guards[end]:

@@ -27,7 +27,8 @@ def released_robots(
         released = nodes[: len(robot.released) + count]
         end = released[-1] if released else robot.at
         stops = _stops_after(scene.call, goal, end, names[aim] if has_entered else None)
-        robots.append(robot._replace(released=released, stops=stops))
+        is_as_before = not count and stops == robot.stops
+        robots.append(robot if is_as_before else robot._replace(released=released, stops=stops))
     return robots
 
 

@@ -39,7 +39,7 @@ def _read_number(text: Text, place: int, end: int) -> tuple[int, int]:
 @inline
 def _motion_by_rank(graph: Graph, state: int, rank: int) -> int:
     for number in range(graph.states[state].first_motion, graph.states[state].end_motion):
-        if graph.lanes[unsigned(graph.motions[unsigned(number)].lane)].rank == rank:
+        if graph.motions[unsigned(number)].rank == rank:
             return number
     return -1
 
@@ -94,7 +94,7 @@ def _write(graph: Graph, timetable: Timetable, skipped: I64, text: U8, ends: I64
         for move in moves_of(timetable, route)[skipped[robot] :]:
             if place > last:
                 break
-            rank = graph.lanes[unsigned(graph.motions[unsigned(move.motion)].lane)].rank
+            rank = graph.motions[unsigned(move.motion)].rank
             place = _write_number(text, place, 2 * rank + (move.serves > 0))
             place = _write_number(text, place, move.begin - begin)
             begin = signed(move.begin)

@@ -24,6 +24,11 @@ class Ruler:
             return finished(self._atlas.steps_from(states, profile, way))[0]
         return self._by_crow(self._atlas.roads.site.graph.states["node"][states], profile, way)
 
+    def steps_to(self, state: int, profile: int, way: Way) -> int:
+        if not self._atlas.is_vast and self._atlas.has_table(profile, way):
+            return finished(self._atlas.steps_to(state, profile, way))[0]
+        return int(self.steps_from(np.array([state]), profile, way)[0])
+
     def steps_between(self, profile: int, before: Way, way: Way) -> int:
         atlas = self._atlas
         if (steps := atlas.known_steps_between(profile, before, way)) is not None:

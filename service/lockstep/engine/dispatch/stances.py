@@ -1,15 +1,14 @@
 """How each robot of a call stands on its node, as a state of the site."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from lockstep.engine.dispatch.kinds import Members
 from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.space.site.keeping import site_with
 from lockstep.engine.space.site.lanes import LEFT, RIGHT, turns_between
 from lockstep.engine.space.site.networks import (
-    Kind,
     Stances,
     first_stances_on,
     headings_in,
@@ -23,11 +22,8 @@ from lockstep.engine.space.site.site import KindOnSite, Site, spans
 from lockstep.model.dispatches import Vehicle
 
 
-def states_of(site: Site, robots: Sequence[Vehicle], kinds: Sequence[Kind]) -> tuple[Site, I64]:
+def states_of(site: Site, robots: Sequence[Vehicle], members: Members) -> tuple[Site, I64]:
     """With the site, to which their stances have been added if it lacked any."""
-    members = defaultdict(list)
-    for number, kind in enumerate(kinds):
-        members[kind].append(number)
     stances = {
         kind: _stances_of(site, site.kinds[kind], [robots[number] for number in numbers])
         for kind, numbers in members.items()

@@ -52,12 +52,12 @@ def lane_of(layout: Layout, vehicle_type: str | None, start: str, end: str) -> E
     return layout.lanes_for(vehicle_type).get((start, end)) or Edge(start, end)
 
 
-def pieces_of(layout: Layout, robot: Vehicle) -> list[Piece]:
+def pieces_of(layout: Layout, robot: Vehicle, released: Sequence[str]) -> list[Piece]:
     """All that it holds: where it stands, and then each released edge."""
     outline = tuple(robot.footprint or ())
     heading = stance_of(layout, robot).heading if outline else None
     pieces = [Piece(robot.type, outline, heading, robot.at, robot.at)]
-    for start, end in pairwise([robot.at, *robot.released]):
+    for start, end in pairwise([robot.at, *released]):
         pieces.append(Piece(robot.type, outline, heading, start, end))
         if outline:
             heading = stance_after(layout, lane_of(layout, robot.type, start, end), heading).heading

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely import Geometry, STRtree
 
 from lockstep.model.dispatches import Obstacle
@@ -19,31 +20,25 @@ MARGIN = 0.75e-6
 _walls: WeakKeyDictionary[Layout, STRtree] = WeakKeyDictionary()
 
 
-class Thing(NamedTuple):
-    """An obstacle, or a piece of what a robot holds."""
-
-    cover: Cover
-    radius: float
-
-
-def thing_of(obstacle: Obstacle) -> Thing:
-    return Thing({obstacle.level: shapely.Point(obstacle.x, obstacle.y)}, obstacle.radius)
+def cover_of_obstacle(obstacle: Obstacle) -> Cover:
+    return {obstacle.level: shapely.Point(obstacle.x, obstacle.y)}
 
 
 class Floor:
-    def __init__(self, layout: Layout, things: Sequence[Thing]) -> None:
+    def __init__(self, layout: Layout, things: Sequence[Cover], radii: Sequence[float]) -> None:
+        """A thing is an obstacle, or a piece of what a robot holds. It is grown by its radius."""
         self._layout = layout
         self._things = things
-        self._owners = np.repeat(np.arange(len(things)), [len(each.cover) for each in things])
-        self._radii = np.array([each.radius for each in things])
-        self._tree = STRtree([part for each in things for part in each.cover.values()])
+        self._radii = radii
+        parts, self._owners = _parts_of(things)
+        self._tree = STRtree(parts)
 
     def near(self, pieces: Sequence[Piece], radii: Sequence[float]) -> list[tuple[int, int]]:
         """Pairs of a piece and a thing, by number, among which are all that touch."""
         if not (pieces and self._things):
             return []
         parts, numbers = _parts_of(covers_of(self._layout, pieces))
-        reaches = np.array(radii)[numbers] + self._radii.max()
+        reaches = np.array(radii)[numbers] + max(self._radii)
         found, others = self._tree.query(parts, "dwithin", reaches)
         return list(zip(numbers[found].tolist(), self._owners[others].tolist(), strict=True))
 
@@ -51,10 +46,10 @@ class Floor:
         """Of one thing. A robot that already stands too near it may drive no nearer."""
         thing = self._things[number]
         cover, standing = covers_of(self._layout, [piece, piece.standing])
-        gap = gap_between(cover, thing.cover)
-        if gap == 0 and _overlap(cover, thing.cover):
+        gap = gap_between(cover, thing)
+        if gap == 0 and _overlap(cover, thing):
             return False
-        return _keeps(radius + thing.radius, gap, gap_between(standing, thing.cover))
+        return _keeps(radius + self._radii[number], gap, gap_between(standing, thing))
 
     def near_walls(self, pieces: Sequence[Piece], radii: Sequence[float]) -> list[int]:
         """The pieces, by number, that come too near a wall."""
@@ -90,9 +85,9 @@ def _overlaps(shape: Geometry, others: Sequence[Geometry]) -> bool:
     return bool((shapely.area(shapely.intersection(ones[:, None], parts)) > MARGIN).any())
 
 
-def _parts_of(covers: Sequence[Cover]) -> tuple[list[Geometry], np.typing.NDArray[np.int64]]:
+def _parts_of(covers: Sequence[Cover]) -> tuple[NDArray[np.object_], NDArray[np.int64]]:
     """Those of all levels, each with the number of its cover."""
-    parts = [part for cover in covers for part in cover.values()]
+    parts = np.fromiter(chain.from_iterable(map(dict.values, covers)), object)
     return parts, np.repeat(np.arange(len(covers)), list(map(len, covers)))
 
 

@@ -15,7 +15,7 @@ from lockstep.model.dispatches import DispatchCall, SiteStop, Vehicle, is_at, no
 from lockstep.model.driving import Stance, may_turn_onto, stance_after, stance_of
 from lockstep.model.layouts import Edge
 from lockstep.verifier.site.covers import Piece, covers_of, lane_of, pieces_of
-from lockstep.verifier.site.floor import Floor, Thing, thing_of
+from lockstep.verifier.site.floor import Floor, cover_of_obstacle
 from lockstep.verifier.site.releases import admits_load, marks_of
 
 _BATCH = 64  # stances whose ways are checked against the floor together
@@ -47,12 +47,15 @@ class Reach:
         self._closed = frozenset([*call.closed_nodes, *call.closed_edges])
         obstacles = () if fixed is None else tuple(call.obstacles)
         held = [
-            (piece, robot.radius) for robot in fixed or () for piece in pieces_of(layout, robot)
+            (piece, robot.radius)
+            for robot in fixed or ()
+            for piece in pieces_of(layout, robot, robot.released)
         ]
         covers = covers_of(layout, [piece for piece, _ in held])
-        things = [Thing(cover, radius) for cover, (_, radius) in zip(covers, held, strict=True)]
-        self._floor = Floor(layout, [*things, *map(thing_of, obstacles)])
-        self._has_floor = bool(things or obstacles or layout.grid)
+        things = [*covers, *map(cover_of_obstacle, obstacles)]
+        radii = [*(radius for _, radius in held), *(obstacle.radius for obstacle in obstacles)]
+        self._floor = Floor(layout, things, radii)
+        self._has_floor = bool(things or layout.grid)
         self._taken = {mark for piece, _ in held for mark in marks_of(layout, piece.end)}
         self._key: Hashable = layout.digest, self._closed, obstacles, tuple(held)
 

@@ -8,7 +8,7 @@ from lockstep.model.dispatches import Dispatch, DispatchCall, SiteStop, Vehicle,
 from lockstep.model.driving import may_turn_onto, stance_after, stance_of
 from lockstep.model.layouts import Edge, Layout
 from lockstep.verifier.site.covers import Piece, covers_of, pieces_of
-from lockstep.verifier.site.floor import Floor, Thing, thing_of
+from lockstep.verifier.site.floor import Floor, cover_of_obstacle
 
 _NO_STOP = SiteStop()
 
@@ -103,30 +103,31 @@ def _faults_of_ground(call: DispatchCall, robots: Sequence[Vehicle]) -> Iterator
     """What is newly released, against all that others hold, the obstacles and the walls."""
     layout = call.layout
     held: list[Piece] = []
-    holders: list[Vehicle] = []
+    holders: list[int] = []
     new: list[Piece] = []
-    drivers: list[Vehicle] = []
-    for before, after in zip(call.robots, robots, strict=True):
+    drivers: list[int] = []
+    for number, (before, after) in enumerate(zip(call.robots, robots, strict=True)):
         is_extended = len(after.released) > len(before.released)
-        own = pieces_of(layout, before._replace(released=after.released) if is_extended else before)
+        own = pieces_of(layout, before, after.released if is_extended else before.released)
         held += own
-        holders += [before] * len(own)
-        new += own[1 + len(before.released) :]
-        drivers += [before] * (len(new) - len(drivers))
+        holders += [number] * len(own)
+        if is_extended:
+            new += own[1 + len(before.released) :]
+            drivers += [number] * (len(new) - len(drivers))
     if not new:
         return
     yield from _shared_marks(layout, robots, new)
-    radii = [robot.radius for robot in holders]
-    things = [*map(Thing, covers_of(layout, held), radii), *map(thing_of, call.obstacles)]
-    names = [robot.id for robot in holders] + [obstacle.id for obstacle in call.obstacles]
-    floor = Floor(layout, things)
-    radii = [robot.radius for robot in drivers]
+    names = [robot.id for robot in call.robots] + [obstacle.id for obstacle in call.obstacles]
+    sizes = [robot.radius for robot in call.robots] + [each.radius for each in call.obstacles]
+    holders += range(len(call.robots), len(names))
+    covers = covers_of(layout, held) + list(map(cover_of_obstacle, call.obstacles))
+    floor = Floor(layout, covers, [sizes[holder] for holder in holders])
+    radii = [sizes[driver] for driver in drivers]
     for piece, thing in floor.near(new, radii):
-        is_own = thing < len(holders) and holders[thing] is drivers[piece]
-        if not (is_own or floor.is_clear(new[piece], radii[piece], thing)):
-            yield f"{drivers[piece].id} would touch {names[thing]}"
+        if holders[thing] != drivers[piece] and not floor.is_clear(new[piece], radii[piece], thing):
+            yield f"{names[drivers[piece]]} would touch {names[holders[thing]]}"
     for piece in floor.near_walls(new, radii):
-        yield f"{drivers[piece].id} would come too near a wall"
+        yield f"{names[drivers[piece]]} would come too near a wall"
 
 
 def marks_of(layout: Layout, node: str) -> list[Hashable]:
@@ -142,6 +143,6 @@ def _shared_marks(layout: Layout, robots: Sequence[Vehicle], new: Sequence[Piece
     holders: dict[Hashable, str] = {}
     for robot in robots:
         for node in (robot.at, *robot.released):
-            for mark in marks_of(layout, node):
+            for mark in marks_of(layout, node) if node in wanted or node in layout.guards else ():
                 if holders.setdefault(mark, robot.id) != robot.id and mark in wanted:
                     yield f"{holders[mark]} and {robot.id} hold {node}, or its exclusive zone"

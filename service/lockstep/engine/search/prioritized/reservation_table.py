@@ -9,7 +9,7 @@ import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels import inline, kernel
-from lockstep.engine.runtime.kernels.arrays import U32, Counter, counter, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import I64, U32, Counter, counter, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, move_rows, rows_of, union
 
 FOREVER = 1 << 30
@@ -38,6 +38,18 @@ def new_reservation_table(places: int, budget: Budget, room: int = 1_024) -> Res
     return ReservationTable(budget.zeros(places, np.uint32), rows, counter(1))
 
 
+def reserve(table: ReservationTable, capacities: I64) -> None:
+    """Make room for so many visits on each of the first places, in a table that is empty."""
+    (places,) = capacities.nonzero()
+    sizes = capacities[places] + 1
+    headers = table.used[0] + sizes.cumsum() - sizes
+    table.headers[places] = headers
+    table.rows["count"][headers] = 0
+    table.rows["capacity"][headers] = capacities[places]
+    table.rows["wanted_from"][headers] = FOREVER
+    table.used[0] += sizes.sum()
+
+
 def doubled_table(table: ReservationTable, budget: Budget) -> Work[ReservationTable]:
     raw = yield from budget.grown(table.rows.view(np.uint8), 2 * table.rows.nbytes)
     return table._replace(rows=raw.view(_ROW))
@@ -59,7 +71,9 @@ def visits_of(table: ReservationTable, place: int) -> tuple[int, int]:
 def visits_from(table: ReservationTable, place: int, time: int) -> tuple[int, int]:
     """The range of rows that holds the place's visits that end at `time` or later."""
     low, end = visits_of(table, place)
-    high = end
+    if low == end or table.rows[unsigned(end - 1)].end < time:
+        return end, end
+    high = end - 1
     while low < high:
         middle = (low + high) >> 1
         if table.rows[unsigned(middle)].end < time:

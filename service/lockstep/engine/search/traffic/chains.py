@@ -79,7 +79,7 @@ def _cost_of(fleet: Fleet, timetable: Timetable, number: int, route: Row) -> int
     for move in moves_of(timetable, route):
         arrivals += move.serves * move.end
         extra += (move.end - move.begin) // DRIVING_SHARE
-        extra += penalty_for(fleet.graph, fleet.graph.motions[unsigned(move.motion)])
+        extra += penalty_for(fleet.graph.motions[unsigned(move.motion)])
     timing = arrivals * robot.weight // max(route.stage, 1)
     return timing + _LEAST_WEIGHT * extra - _A_STOP * route.stage
 

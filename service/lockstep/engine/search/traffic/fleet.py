@@ -164,6 +164,6 @@ def steps_left(fleet: Fleet, robot: Row, leg: Row, state: int) -> int:
 
 
 @inline
-def duration_of(fleet: Fleet, robot: Row, motion: Row, is_rolling: bool) -> int:
-    steps = steps_for(fleet.graph, motion, robot)
+def duration_of(robot: Row, motion: Row, is_rolling: bool) -> int:
+    steps = steps_for(motion, robot)
     return steps if is_rolling or motion.stops_to_turn else steps + robot.stop_steps

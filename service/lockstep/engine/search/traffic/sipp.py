@@ -241,7 +241,7 @@ def _drive(fleet: Fleet, table: ReservationTable, search: Search, index: int, nu
     may_evict = terms.toll != NO_TOLL
     while begin <= node.latest and terms.count < min(len(search.nodes), terms.slot_mask):
         is_rolling = is_in_link or (node.is_rolling and begin == node.time)
-        steps = duration_of(fleet, robot, motion, is_rolling)
+        steps = duration_of(robot, motion, is_rolling)
         end = begin + driven + steps
         if end > node.until and not may_evict:
             return
@@ -259,7 +259,7 @@ def _drive(fleet: Fleet, table: ReservationTable, search: Search, index: int, nu
             child.until = until
             child.latest = FOREVER
             child.is_rolling = True
-            extra = steps // DRIVING_SHARE + penalty_for(fleet.graph, motion)
+            extra = steps // DRIVING_SHARE + penalty_for(motion)
             if not is_free:
                 is_paid = seen.rival == node.rival and seen.rival != NOBODY
                 extra += terms.toll // 8 if is_paid else terms.toll

@@ -22,6 +22,7 @@ from lockstep.engine.search.prioritized.reservation_table import (
     insert,
     new_reservation_table,
     remove_row,
+    reserve,
     visits_from,
     visits_of,
 )
@@ -40,6 +41,7 @@ from lockstep.engine.space.site.nearness import MARGIN
 PLANNED, RELEASED = 0, 1
 """The kinds of visit. One that is released can never be moved."""
 _ROWS_PER_VISIT = 4  # of the table, whose lists leave gaps as they grow
+_SPARE_VISITS = 2  # in the list of a node, for those that stand there now
 
 MOVE = record(
     robot=np.int32,
@@ -229,7 +231,7 @@ def _make_link(fleet: Fleet, timetable: Timetable, number: int, count: int, begi
         motion = fleet.graph.motions[unsigned(move.motion)]
         move.claim = begin - robot.lead
         move.begin = route.ready
-        move.end = min(move.begin + duration_of(fleet, robot, motion, is_rolling), 2 * HORIZON)
+        move.end = min(move.begin + duration_of(robot, motion, is_rolling), 2 * HORIZON)
         for place in stands_of(fleet.graph, route.state):
             table.rows[visits_of(table, place)[1] - 1].end = move.end
         if not _occupy_move(fleet, table, move, FOREVER):
@@ -283,6 +285,8 @@ def timetable_of(fleet: Fleet, holds: Holds, moves: Moves, budget: Budget) -> Ti
     apart = moves["robot"].astype(np.int64) << 32  # so that one running maximum serves all robots
     begins = np.maximum.accumulate(apart + moves["begin"]) - apart
     order = np.sort(begins << 32 | np.arange(len(moves))) & 0xFFFFFFFF
+    visits = np.bincount(fleet.graph.motions["node"][moves["motion"]])
+    capacities = visits + np.minimum(visits, _SPARE_VISITS)
     rows = _ROWS_PER_VISIT * (len(moves) + len(holds)) + 4_096
     while True:
         timetable = Timetable(
@@ -291,7 +295,8 @@ def timetable_of(fleet: Fleet, holds: Holds, moves: Moves, budget: Budget) -> Ti
             used=counter(len(moves)),
             table=new_reservation_table(len(fleet.graph.places), budget, rows),
         )
-        timetable.moves[: len(moves)] = moves
+        reserve(timetable.table, capacities)
+        timetable.moves.view(np.uint8)[: moves.nbytes] = moves.view(np.uint8)
         timetable.routes["first"] = firsts[:-1]
         timetable.routes["state"] = fleet.robots["start"]
         timetable.routes["ready"] = timetable.routes["done"] = fleet.robots["ready"]

@@ -180,7 +180,7 @@ def _mark_the_way(fleet: Fleet, search: _Search, member: Row, pose: Row) -> None
         best, least = -1, FAR
         for number in range(graph.states[state].first_motion, graph.states[state].end_motion):
             motion = graph.motions[unsigned(number)]
-            steps = steps_for(graph, motion, robot) + steps_left(fleet, robot, leg, motion.target)
+            steps = steps_for(motion, robot) + steps_left(fleet, robot, leg, motion.target)
             if steps < least and may_make(fleet, robot, leg, number):
                 best, least = number, steps
         if best < 0:
@@ -417,7 +417,7 @@ def _typical_steps(fleet: Fleet, number: int) -> int:
     logarithms = 0.0
     count = 0
     for index in range(first, end, (end - first) // 200 + 1):
-        logarithms += np.log(steps_for(fleet.graph, fleet.graph.motions[index], robot))
+        logarithms += np.log(steps_for(fleet.graph.motions[index], robot))
         count += 1
     return max(int(np.exp(logarithms / max(count, 1))), 1)
 

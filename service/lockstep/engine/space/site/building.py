@@ -8,7 +8,15 @@ from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.runtime.kernels.records import Rows
 from lockstep.engine.space.site import networks
 from lockstep.engine.space.site.components import components_of
-from lockstep.engine.space.site.graph import MOTION, NEAR, PLACE, STATE, Graph, steps_in
+from lockstep.engine.space.site.graph import (
+    MOTION,
+    NEAR,
+    OF_THE_LANE,
+    PLACE,
+    STATE,
+    Graph,
+    steps_in,
+)
 from lockstep.engine.space.site.lanes import Lanes, lanes_of, turns_between
 from lockstep.engine.space.site.networks import Kind, Network, Stances, headings_in, nodes_in
 from lockstep.engine.space.site.places import NO_PLACES, NONE, NewPlaces, Places
@@ -132,6 +140,8 @@ class _Builder:
         alike = np.searchsorted(nodes, nodes) if kind.network.is_free else numbers
         states["alike"] = self.state_count + alike
         self._list_stands(states, stands)
+        for name in OF_THE_LANE:
+            motions[name] = self._lanes.rows[name][motions["lane"]]
         motions["course"] = kind.courses[motions["lane"]]
         motions["turn"] = self._add_turns(kind.network.kind, motions, stances, stands)
         motions["target"] = kind.states_of(targets)
@@ -187,7 +197,7 @@ class _Builder:
         has_neighbours = rows["end_near"] - rows["first_near"] > 1
         is_near_any = np.append(has_neighbours, False)  # the last is for NONE
         motions["is_swept"] = is_near_any[motions["course"]] | is_near_any[motions["turn"]]
-        graph = Graph(states, motions, self._lanes.rows, stands, rows, near)
+        graph = Graph(states, motions, stands, rows, near)
         marks = components_of(graph, np.ascontiguousarray(motions["loads"]))
         states["component"] = marks["component"]
         states["world"] = marks["world"]

@@ -74,7 +74,7 @@ def _flood(
             if steps >= table[row] or widest[number] < traveller.radius:
                 continue
             if motion.loads & traveller.loads == traveller.loads:
-                cost = steps_for(graph, motion, traveller) + penalty_for(graph, motion)
+                cost = steps_for(motion, traveller) + penalty_for(motion)
                 total = min(steps + cost, HORIZON)
                 if total < table[row]:
                     table[row] = total

@@ -12,7 +12,6 @@ import numpy as np
 from lockstep.engine.runtime.kernels import inline, view
 from lockstep.engine.runtime.kernels.arrays import I32, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
-from lockstep.engine.space.site.lanes import LaneRows
 from lockstep.model.driving import driving_seconds
 
 STEP_SECONDS = 0.1
@@ -35,6 +34,14 @@ STATE = record(
     is_doorway=np.bool_,
     is_transient=np.bool_,  # once left, it is never reached again
 )
+OF_THE_LANE = {
+    "rank": np.int32,
+    "metres": np.float32,
+    "max_speed": np.float32,
+    "fixed": np.float32,
+    "penalty": np.float32,
+}
+"""A motion has a copy of these, since looking up its lane would miss the processor's cache."""
 MOTION = record(
     origin=np.int32,
     target=np.int32,
@@ -43,6 +50,7 @@ MOTION = record(
     course=np.int32,  # these two are places, or NONE
     turn=np.int32,
     degrees=np.float32,
+    **OF_THE_LANE,
     loads=np.uint8,  # with which it may be made; none if its turn is forbidden
     stops_to_turn=np.bool_,
     is_swept=np.bool_,  # whether its course or its turn is near any other place
@@ -60,7 +68,6 @@ PACE = {"speed": np.float64, "turn_speed": np.float64, "stop_steps": np.int32}
 class Graph(NamedTuple):
     states: Annotated[Rows, rows_of(STATE)]
     motions: Annotated[Rows, rows_of(MOTION)]
-    lanes: LaneRows
     stands: I32
     """For each state, its node, its exclusive zones and the floor under its footprint."""
     places: Annotated[Rows, rows_of(PLACE)]
@@ -76,19 +83,17 @@ _driving_seconds = inline(driving_seconds)
 
 
 @inline
-def steps_for(graph: Graph, motion: Row, pace: Row) -> int:
-    lane = graph.lanes[unsigned(motion.lane)]
+def steps_for(motion: Row, pace: Row) -> int:
     seconds = _driving_seconds(
-        lane.metres, lane.max_speed, lane.fixed, motion.degrees, pace.speed, pace.turn_speed
+        motion.metres, motion.max_speed, motion.fixed, motion.degrees, pace.speed, pace.turn_speed
     )
     steps = int(min(seconds * (LATENESS / STEP_SECONDS) + 0.5, LONGEST_MOTION))
     return max(steps, 1) + (pace.stop_steps if motion.stops_to_turn else 0)
 
 
 @inline
-def penalty_for(graph: Graph, motion: Row) -> int:
-    steps = graph.lanes[unsigned(motion.lane)].penalty * (LATENESS / STEP_SECONDS)
-    return int(min(steps, HORIZON >> 4))
+def penalty_for(motion: Row) -> int:
+    return int(min(motion.penalty * (LATENESS / STEP_SECONDS), HORIZON >> 4))
 
 
 @view

@@ -86,7 +86,7 @@ class Site(NamedTuple):
     @property
     def nbytes(self) -> int:
         shapes = sum(len(index.shards.shapes) for index in self.places.indexes)
-        arrays = *self.graph, *self.incoming, self.places.pairs
+        arrays = *self.graph, self.lanes.rows, *self.incoming, self.places.pairs
         return sum(array.nbytes for array in arrays) + _BYTES_PER_SHAPE * shapes
 
 
