@@ -20,8 +20,8 @@ _GREEDS = 17, 18, 20  # enough to cross a plateau of equal routes without search
 _FIRST_PATIENCE, _PATIENCE = 8_000, 600  # nodes for each leg
 _FIRST_TOLLS = 200, NO_TOLL, 40, 1_000  # steps
 _TOLLS = NO_TOLL, NO_TOLL, 10, 20, 40, 80
-_FIRST_LONGEST, _LONGEST = 12, 5  # searches in a chain; longer ones seldom end well
-_TRIES = 6  # in a row that gain nothing, after which a robot is left as it is
+_FIRST_LONGEST, _LONGEST = 12, 8  # searches in a chain; longer ones seldom end well
+_TRIES = 25  # in a row that gain nothing, after which a robot is left as it is
 _USUAL_WAIT = 10  # steps, that a route may gain even if it never waits
 
 
