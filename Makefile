@@ -8,7 +8,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-control bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -35,8 +35,8 @@ image:
 check-image: install image
 	. deploy/image/tool.sh && $(BIN)/python -m tests.image $$tool $(IMAGE)
 
-vda5050: install build/vda5050
-	$(BIN)/python examples/vda5050/demo.py $(or $(SITE),examples/depot.lif.json) $(if $(FLEET),--fleet $(FLEET))
+vda5050: .venv/.runtime
+	$(BIN)/python examples/control/demo.py
 
 bench: install
 	$(BIN)/python -m benchmarks.contest
@@ -60,6 +60,9 @@ bench-league: install
 bench-dispatch: install
 	$(BIN)/python -m benchmarks.dispatch $(or $(DATA),$(error give the sites as DATA=folder))
 
+bench-control: install
+	PYTHONPATH=examples/control $(BIN)/python -m benchmarks.control $(if $(CHAOS),--chaos $(CHAOS))
+
 bench-limits: install
 	$(BIN)/python -m benchmarks.limits
 
@@ -68,6 +71,7 @@ bench-http: install
 
 openapi: install
 	$(BIN)/lockstep openapi > openapi/openapi.json
+	$(BIN)/lockstep openapi --control > openapi/control.json
 
 sdks: install
 	rm -rf $(SDKS)/python $(SDKS)/typescript $(SDKS)/java

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from lockstep.control.web.app import create_app
+from lockstep.settings import Settings
 from tests.support.server import ROOT
 
 TEXT = (ROOT / "openapi/openapi.json").read_text()
@@ -27,6 +29,11 @@ def without_stats(value):
 
 def test_the_committed_contract_is_current(client):
     assert client.get("/openapi.json").text == TEXT, "run `make openapi`"
+
+
+def test_the_committed_contract_of_the_control_is_current():
+    text = create_app(Settings()).extensions["contract"].text()
+    assert text == (ROOT / "openapi/control.json").read_text(), "run `make openapi`"
 
 
 def test_everything_is_named_and_described():

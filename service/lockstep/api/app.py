@@ -12,22 +12,22 @@ from lockstep.api.admission import Admission
 from lockstep.api.contract import Contract
 from lockstep.api.errors import register_error_handlers
 from lockstep.api.guards import guard
+from lockstep.api.layout_shelf import LayoutShelf
 from lockstep.api.metrics import Metrics
 from lockstep.api.reception import Reception
 from lockstep.settings import Settings
 from lockstep.solving.cache import open_cache
-from lockstep.solving.layout_shelf import LayoutShelf
 from lockstep.solving.solver import Solver
 
 
-class _QuickJson(DefaultJSONProvider):
+class QuickJson(DefaultJSONProvider):
     def response(self, *args: Any, **kwargs: Any) -> Response:
         text = orjson.dumps(args[0], option=orjson.OPT_APPEND_NEWLINE)
         return Response(text, content_type="application/json")
 
 
 class _App(Flask):
-    json_provider_class = _QuickJson
+    json_provider_class = QuickJson
 
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         return func  # no route is async, and each decorator would check again on every request
@@ -45,7 +45,7 @@ def create_app(settings: Settings | None = None, slots: int = 1) -> Flask:
     contract = app.extensions["contract"] = Contract(app, settings)
     for topic in (solving, streaming, tools, pictures, health):
         contract.register_blueprint(topic.blueprint)
-    app.register_blueprint(pages.blueprint)
+    app.register_blueprint(pages.pages_with("index.html"))
     register_error_handlers(app)
     guard(app, settings)
     admission = app.extensions["admission"] = Admission(slots)

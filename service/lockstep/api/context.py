@@ -3,7 +3,7 @@
 from flask import current_app, request
 
 from lockstep.api.admission import TICKET, Ticket
-from lockstep.solving.layout_shelf import LayoutShelf
+from lockstep.api.layout_shelf import LayoutShelf
 from lockstep.solving.solver import Solver
 
 

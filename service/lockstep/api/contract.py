@@ -24,7 +24,7 @@ A cell is `{"row": 0, "col": 0}`, zero-based from the top left. A field that doe
 out of a reply; in a request, null means absent. Unknown fields are refused in a request, but
 replies may gain fields."""
 
-_KEY_SCHEME = {
+KEY_SCHEME = {
     "type": "http",
     "scheme": "bearer",
     "description": "Needed only where the operator has set `LOCKSTEP_API_KEYS`.",
@@ -68,11 +68,9 @@ class Contract(Api):  # type: ignore[misc]
         super().__init__(
             app, spec_kwargs={"info": {"description": _DESCRIPTION}, "servers": [{"url": "/"}]}
         )
-        self.spec.components.security_scheme("apiKey", _KEY_SCHEME)
-        converter = self.ma_plugin.converter
-        converter.attribute_functions.append(self._limits_of)
-        plain = converter.schema2jsonschema
-        converter.schema2jsonschema = lambda schema: _described(schema, plain(schema))
+        self.spec.components.security_scheme("apiKey", KEY_SCHEME)
+        self.ma_plugin.converter.attribute_functions.append(self._limits_of)
+        describe_schemas(self)
         self._register_errors()
         self.spec.components.schema("StreamLine", schema=StreamLineSchema)
 
@@ -125,5 +123,12 @@ def _add_examples(operation: dict[str, Any]) -> None:
             reply.setdefault("examples", {})[name] = {"value": example.reply}
 
 
-def _described(schema: Schema, document: dict[str, Any]) -> dict[str, Any]:
-    return {"description": inspect.getdoc(schema), **document}
+def describe_schemas(api: Api) -> None:
+    """Each by its docstring."""
+    converter = api.ma_plugin.converter
+    plain = converter.schema2jsonschema
+
+    def described(schema: Schema) -> dict[str, Any]:
+        return {"description": inspect.getdoc(schema), **plain(schema)}
+
+    converter.schema2jsonschema = described

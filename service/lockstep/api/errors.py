@@ -39,9 +39,12 @@ def register_error_handlers(app: Flask) -> None:
 def _reply(error: Exception) -> Response:
     if isinstance(error, NotProven) and current_ticket().was_cut_short:
         error = shutting_down()
-    body, headers = report_for(error), _headers_of(error)
+    return problem_response(report_for(error), error)
+
+
+def problem_response(body: dict[str, Any], error: Exception) -> Response:
     text = orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE)
-    return Response(text, body["status"], headers, content_type=MEDIA_TYPE)
+    return Response(text, body["status"], _headers_of(error), content_type=MEDIA_TYPE)
 
 
 def report_for(error: Exception) -> dict[str, Any]:

@@ -14,41 +14,37 @@ _POLICY = (
     " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 
-blueprint = Blueprint("pages", __name__)
+
+def pages_with(front_page: str) -> Blueprint:
+    blueprint = Blueprint("pages", __name__)
+    blueprint.after_request(_lock_down)
+    blueprint.add_url_rule("/", "front", _static_file, defaults={"name": front_page})
+    blueprint.add_url_rule("/docs", "docs", _static_file, defaults={"name": "docs.html"})
+    blueprint.get("/openapi.json")(_contract)
+    blueprint.get("/static/palette.css")(_palette)
+    blueprint.get("/static/<path:name>")(_static_file)
+    swagger_ui = "/static/swagger-ui/<any('swagger-ui-bundle.js', 'swagger-ui.css'):name>"
+    blueprint.get(swagger_ui)(_swagger_ui_file)
+    return blueprint
 
 
-@blueprint.after_request
 def _lock_down(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     return response
 
 
-@blueprint.get("/openapi.json")
-def contract() -> Response:
+def _contract() -> Response:
     return Response(current_app.extensions["contract"].text(), content_type="application/json")
 
 
-@blueprint.get("/")
-def playground() -> Response:
-    return send_from_directory(_STATIC, "index.html")
-
-
-@blueprint.get("/docs")
-def docs() -> Response:
-    return send_from_directory(_STATIC, "docs.html")
-
-
-@blueprint.get("/static/palette.css")
-def palette() -> Response:
+def _palette() -> Response:
     return Response(STYLE_SHEET, mimetype="text/css")
 
 
-@blueprint.get("/static/<path:name>")
-def static_file(name: str) -> Response:
+def _static_file(name: str) -> Response:
     return send_from_directory(_STATIC, name)
 
 
-@blueprint.get("/static/swagger-ui/<any('swagger-ui-bundle.js', 'swagger-ui.css'):name>")
-def swagger_ui_file(name: str) -> Response:
+def _swagger_ui_file(name: str) -> Response:
     return send_from_directory(_SWAGGER_UI, name)

@@ -1,9 +1,12 @@
 """The commands that have few options."""
 
 import sys
+from dataclasses import replace
+from typing import BinaryIO
 
 import click
 
+from lockstep.cli import options
 from lockstep.cli.exits import Exit
 from lockstep.cli.outputs import ProgressLine
 from lockstep.files.disk import file_of
@@ -34,7 +37,9 @@ def judge(mode: Mode) -> None:
             click.echo(line, nl=False)
 
 
-def _address(_context: object, _option: object, bind: str) -> str:
+def _address(_context: object, _option: object, bind: str | None) -> str | None:
+    if bind is None:
+        return None
     port = bind.rpartition(":")[2]
     if not (
         ":" in bind and port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 65536
@@ -65,8 +70,35 @@ def serve(bind: str, workers: int | None) -> None:
 
 
 @click.command()
-def openapi() -> None:
-    """Print the OpenAPI contract, with the default limits."""
-    from lockstep.api import create_app
+@click.argument("settings_file", metavar="SETTINGS.json", type=options.FILE)
+@click.option(
+    "--bind",
+    metavar="HOST:PORT",
+    callback=_address,
+    help="For its API and its page. Default: as the settings say, or 127.0.0.1:8100.",
+)
+def control(settings_file: BinaryIO, bind: str | None) -> None:
+    """Run a site's VDA 5050 vehicles, over an MQTT broker.
 
-    click.echo(create_app(Settings()).extensions["contract"].text(), nl=False)
+    \b
+    Example:
+      lockstep control settings.json
+    """
+    limits = Settings.from_environment()
+    from lockstep.control import running
+    from lockstep.control.configuration import read_configuration
+
+    configuration = read_configuration(file_of(settings_file, limits), limits)
+    if not running.control(replace(configuration, bind=bind or configuration.bind), limits):
+        sys.exit(Exit.FAILED)
+
+
+@click.command()
+@click.option("--control", "is_control", is_flag=True, help="That of `lockstep control`.")
+def openapi(is_control: bool) -> None:
+    """Print the OpenAPI contract, with the default limits."""
+    from lockstep import api
+    from lockstep.control.web.app import create_app
+
+    app = create_app(Settings()) if is_control else api.create_app(Settings())
+    click.echo(app.extensions["contract"].text(), nl=False)

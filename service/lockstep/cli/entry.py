@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import click
 
 from lockstep.cli.advance import advance
-from lockstep.cli.commands import judge, openapi, serve
+from lockstep.cli.commands import control, judge, openapi, serve
 from lockstep.cli.convert import convert
 from lockstep.cli.dispatch import dispatch
 from lockstep.cli.exits import Exit
@@ -46,7 +46,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[solve, advance, dispatch, simulate, judge, verify, convert, serve, openapi],
+    commands=[solve, advance, dispatch, simulate, control, judge, verify, convert, serve, openapi],
 )
 @click.help_option("-h", "--help")
 @click.version_option(__version__, prog_name="lockstep", message="%(prog)s %(version)s")

@@ -269,6 +269,7 @@ class Number(_Plain, fields.Float):
         checks: list[Any] = [validate.Range(least, most, error=error)]
         if above:
             checks.append(validate.NoneOf([least], error="must be above {values}"))
+            options["metadata"] = {**options.get("metadata", {}), "exclusiveMinimum": True}
         super().__init__(validate=checks, **options)
 
     def _check_kinds(self, values: list[Any]) -> None:

@@ -57,17 +57,20 @@ def serve(settings: Settings, bind: str, workers: int | None) -> bool:
     logging.captureWarnings(True)  # a library's warning would be a line that is not JSON
     log_as_json("lockstep", "py.warnings")  # first, since compiling says so
 
-    workers, master = workers or default_workers(settings), os.getpid()
+    workers = workers or default_workers(settings)
     compile_all()
     app = create_app(settings, slots=workers)
     _rehearse()
+    return run_to_the_end(app, bind, workers, post_worker_init=lambda _: _rehearse())
+
+
+def run_to_the_end(app: Flask, bind: str, workers: int, **more: Callable[[object], None]) -> bool:
+    master = os.getpid()
     try:
-        run(app, bind, workers, post_worker_init=lambda _: _rehearse())
+        run(app, bind, workers, **more)
     except SystemExit as end:
-        if (
-            os.getpid() != master
-        ):  # workers leave through here too, and the master reads their codes
-            raise
+        if os.getpid() != master:
+            raise  # workers leave through here too, and the master reads their codes
         return not end.code
     return True
 

@@ -49,7 +49,7 @@ def test_a_gap_ends_the_search_and_a_seed_repeats_it():
 
 def test_a_gap_holds_for_makespan_too():
     solution = solve(crowd(rooms(32), random_trips(rooms(32), 400)), max_gap=20)
-    assert (solution["reason"], "objective" in solution) == ("within_gap", False)
+    assert (solution["reason"], solution["objective"]) == ("within_gap", "makespan")
 
 
 def test_progress_only_improves_and_ends_no_better_than_the_answer():
@@ -84,7 +84,7 @@ def test_the_cache_keeps_objectives_apart(tmp_path):
         (True, 7),
         (True, 11),
     ]
-    assert [each.get("sum_of_costs") for each in solutions] == [None, 11, 11, 11]
+    assert [each["sum_of_costs"] for each in solutions] == [11, 11, 11, 11]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The control's own HTTP API, and its live page."""
