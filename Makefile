@@ -8,7 +8,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-dispatch bench-control bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-methods bench-dispatch bench-control bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -56,6 +56,9 @@ bench-league: install
 	$(BIN)/python -m benchmarks.league $(or $(DATA),$(error give DATA=folder)) \
 		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder)) \
 		$(if $(PLOT),--plot $(PLOT)) $(if $(RELEASED),--released $(RELEASED))
+
+bench-methods: install
+	$(BIN)/python -m benchmarks.methods $(or $(DATA),$(error give the problem files as DATA=folder))
 
 bench-dispatch: install
 	$(BIN)/python -m benchmarks.dispatch $(or $(DATA),$(error give the sites as DATA=folder))

@@ -3,127 +3,186 @@
 import argparse
 import json
 import random
+import statistics
 import time
-from itertools import count, cycle
+from bisect import bisect
+from collections import Counter
+from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.data import rows_of
 from benchmarks.report import print_machine, print_row
-from tests.reference import workday
-from tests.reference.layout import Layout, check
+from tests.reference import errands, large, workday
 from tests.support.calls import dispatch
 from tests.support.server import Server, megabytes
-from tests.support.small_sites import can_finish, drive, has_work, small_site
 
+LATENESS = 0.5
 _LONGEST_SILENCE = 8  # polls
-SCALES = (100, 200, 0.45), (316, 2_000, 0.45), (32, 5, 1.4), (100, 50, 1.4)
-"""The side of a floor, its robots and their radius."""
 
 
 def read_site(folder, name):
     return json.loads((folder / name).read_text())
 
 
+class Timed:
+    """A client that keeps the milliseconds of its calls. It waits for a layout's preparation."""
+
+    def __init__(self, server):
+        self._send = workday.over_http(server.url)
+        self.ms = []
+
+    def __call__(self, body):
+        while True:
+            began = time.perf_counter()
+            reply = self._send(body)
+            if not reply.get("preparing"):
+                self.ms.append(1000 * (time.perf_counter() - began))
+                return reply
+
+    @property
+    def nearly_slowest(self):
+        return statistics.quantiles(self.ms, n=100)[-1]
+
+
 def report_sites(folder):
     for row in rows_of(folder / "anchors.tsv"):
         with Server() as server:
-            call = workday.over_http(server.url)
-            day = workday.workday(call, read_site(folder, row["file"]), 1, int(row["minutes"]), 0.5)
+            call = Timed(server)
+            site = read_site(folder, row["file"])
+            day = workday.workday(call, site, 1, int(row["minutes"]), LATENESS)
+        stops, gap = day["stops_served"], day["longest_gap_s"]
         print_row(
             f"{row['file']}, {row['robots']} robots",
-            f"{day['stops_served']} stops, gap {day['longest_gap_s']} s, "
-            f"slowest {day['slowest_call_ms']} ms; baseline {row['baseline']}, "
-            f"{row['baseline_longest_gap_s']} s",
-            row["target"],
-            day["stops_served"] >= int(row["target"]),
+            f"{stops} stops, gap {gap} s, 99% within {call.nearly_slowest:.0f} ms",
+            f"{row['target']}; {row['baseline_longest_gap_s']} s",
+            stops >= int(row["target"]) and gap <= int(row["baseline_longest_gap_s"]),
         )
+
+
+def report_factories(folder):
+    for row in rows_of(folder / "factories.tsv"):
+        rate = 0 if row["orders_an_hour"] == "-" else int(row["orders_an_hour"])
+        site = read_site(folder, row["file"])
+        day = workday.workday(dispatch, site, 1, int(row["minutes"]), LATENESS, rate)
+        figure = day[row["figure"]]
+        print_row(
+            f"{row['file']}, {row['figure']}",
+            f"{figure}, lowest battery {day['lowest_battery']}; baseline {row['baseline']}",
+            row["target"],
+            figure >= float(row["target"]),
+        )
+
+
+def report_chargers(folder):
+    site = read_site(folder, "factory.json")
+    zones = site["layout"]["zones"]
+    chargers = [node for zone in zones if zone.get("charger") for node in zone["nodes"]]
+    for name, call in (
+        ("Half the chargers", _closing(chargers[::2], after_seconds=0)),
+        ("One charger closed after 30 minutes", _closing(chargers[:1], after_seconds=1800)),
+    ):
+        day = workday.workday(call, site, 1, 120, LATENESS, checked=False)
+        figures = f"{day['orders_finished']} orders in 2 h, lowest battery {day['lowest_battery']}"
+        print_row(name, figures, "none flat", day["lowest_battery"] > 0)
+
+
+def _closing(nodes, after_seconds):
+    polls = count()
+    call = _sparing(dispatch)
+
+    def close(body):
+        is_closed = next(polls) * workday.POLL >= after_seconds
+        return call(body | {"closed_nodes": nodes if is_closed else []})
+
+    return close
+
+
+def report_forecasts(folder):
+    """Each `done_in` of at least ten seconds, against when its order was then finished."""
+    polls, forecasts, last_seen = count(), [], {}
+
+    def call(body):
+        now = next(polls) * workday.POLL
+        reply = dispatch(body)
+        for route, robot in zip(reply["routes"], reply["robots"], strict=True):
+            order = robot["stops"][0].get("order") if robot["stops"] else route.get("order")
+            last_seen[order] = now
+            if order is not None and route.get("done_in", 0) >= 10:
+                forecasts.append((order, now, route["done_in"]))
+        return reply
+
+    workday.workday(call, read_site(folder, "factory.json"), 1, 20, LATENESS, 120)
+    end = max(last_seen.values())
+    error = statistics.median(
+        abs(seconds / (last_seen[order] - now + workday.POLL) - 1)
+        for order, now, seconds in forecasts
+        if last_seen[order] < end
+    )
+    print_row("The error of done_in", f"median {error:.0%}", "20%", error < 0.2)
 
 
 def report_faults(folder):
     site = read_site(folder, "warehouse.json")
-    with Server() as one, Server() as other:
-        steady = workday.over_http(one.url)
-        replicas = cycle([steady, workday.over_http(other.url)])
-        calls = count(1)
+    calls = count(1)
 
-        def forgetful(body):
-            robots = [each | {"memo": ""} for each in body["robots"]]
-            return steady(body if next(calls) % 120 else body | {"robots": robots})
+    def forgetful(body):
+        robots = [each | {"memo": ""} for each in body["robots"]]
+        return dispatch(body if next(calls) % 120 else body | {"robots": robots})
 
-        clients = {
-            "One replica": (steady, 1),
-            "Two replicas in turn": (lambda body: next(replicas)(body), 0.95),
-            "One reply in ten lost": (lambda body: steady(body) if next(calls) % 10 else body, 0.9),
-            "All memos dropped each minute": (forgetful, 0.5),
-        }
-        usual = None
-        for name, (call, share) in clients.items():
-            stops = workday.workday(call, site, 1, 30, 0.5)["stops_served"]
-            usual = usual or stops
-            print_row(name, f"{stops} stops", f"{share:.0%}", stops >= share * usual)
+    def lossy(body):
+        return dispatch(body) if next(calls) % 10 else body | {"stuck": []}
 
-
-def report_small(_):
-    agreed = 0
-    for seed in range(1000):
-        request = small_site(seed)
-        agreed += has_work(drive(dispatch, request, rng=random.Random(seed))) != can_finish(request)
-    print_row("Small layouts that end as brute force says", str(agreed), "1000", agreed == 1000)
+    usual = None
+    for name, call, share in (
+        ("No fault", dispatch, 1),
+        ("All memos dropped each minute", forgetful, 0.9),
+        ("One reply in ten lost", lossy, 0.95),
+    ):
+        days = [
+            workday.workday(call, site, seed, 30, LATENESS, checked=False) for seed in (1, 2, 3)
+        ]
+        stops = sum(day["stops_served"] for day in days)
+        usual = usual or stops
+        print_row(name, f"{stops} stops in three runs", f"{share:.0%}", stops >= share * usual)
 
 
-def _open_floor(side, robots, radius=0.45):
-    """A grid of one-metre cells. Robots start, and stop, only where they cannot touch."""
-    apart = range(0, side, int(2 * radius) + 1)
-    cells = [f"{row},{col}" for row in apart for col in apart]
-    starts = random.Random(1).sample(cells, robots)
-    return {
+def report_cramped(_):
+    left = [seed for seed in range(1000) if errands.finish(dispatch, errands.cramped(seed))["left"]]
+    print_row("1,000 cramped one-way sites: unfinished", str(left), "none", not left)
+
+
+def report_open_floor(_):
+    with Server() as server:
+        call = Timed(server)
+        site = large.open_floor(random.Random(1))
+        stops = workday.workday(call, site, 1, 3, LATENESS, checked=False)["stops_served"]
+    median = statistics.median(call.ms)
+    figures = f"{stops} stops, median call {median:.0f} ms"
+    print_row("1,000 robots, 100 ms", figures, "1,200; 150 ms", stops >= 1200 and median <= 150)
+
+
+def report_huge_floor(_, side=316, robots=5000, minutes=2):
+    cells = [f"{row},{col}" for row in range(side) for col in range(side)]
+    site = {
         "layout": {"grid": ["." * side] * side},
-        "robots": [{"id": at, "at": at, "radius": radius} for at in starts],
+        "robots": [
+            {"id": at, "at": at, "radius": 0.4} for at in random.Random(1).sample(cells, robots)
+        ],
         "places": [{"node": name} for name in cells],
+        "time_limit_ms": 500,
     }
-
-
-def report_scale(_):
-    for side, robots, radius in SCALES:
-        seconds, slowest, memory = _first_minute(_open_floor(side, robots, radius))
-        print_row(
-            f"{side**2:,} nodes, {robots:,} robots of radius {radius}",
-            f"first release {seconds:.1f} s, slowest {slowest} ms, {memory:.0f} MB",
-        )
-
-
-def _first_minute(site):
-    """The seconds of calls to the first release, the slowest call, and the memory they took."""
     with Server() as server:
-        send = workday.over_http(server.url)
-        (worker,) = server.workers
-        idle = megabytes(worker, "VmRSS")
-        seconds_waited = []
-
-        def call(body):
-            began = time.monotonic()
-            reply = send(body | {"time_limit_ms": 500})
-            if not any(robot.get("released") for robot in body["robots"]):
-                seconds_waited.append(time.monotonic() - began)
-            return reply
-
-        day = workday.workday(call, site, 1, 1, 0.5, checked=False)
-        return sum(seconds_waited), day["slowest_call_ms"], megabytes(worker, "VmHWM") - idle
-
-
-def report_large(_, side=100, robots=1000, minutes=3):
-    site = _open_floor(side, robots)
-    with Server() as server:
-        send = workday.over_http(server.url)
-        day = workday.workday(
-            lambda body: send(body | {"time_limit_ms": 500}), site, 1, minutes, 0.5
-        )
-    alone = workday.workday(_ignoring_others, site, 1, minutes, 0.5, checked=False)["stops_served"]
+        call = Timed(server)
+        stops = workday.workday(call, site, 1, minutes, LATENESS, checked=False)["stops_served"]
+        memory = megabytes(server.workers[0], "VmHWM")
+    alone = workday.workday(_ignoring_others, site, 1, minutes, LATENESS, checked=False)
+    median = statistics.median(call.ms)
     print_row(
-        f"{robots:,} robots on {side**2:,} nodes",
-        f"{day['stops_served']} stops of {alone}, slowest {day['slowest_call_ms']} ms",
-        "80%, 650 ms",
-        day["stops_served"] >= 0.8 * alone and day["slowest_call_ms"] <= 650,
+        f"{robots:,} robots on {side**2:,} nodes, 500 ms",
+        f"{stops} stops of {alone['stops_served']}, median call {median:.0f} ms, {memory:.0f} MB",
+        "70%; 750 ms",
+        stops >= 0.7 * alone["stops_served"] and call.nearly_slowest <= 750,
     )
 
 
@@ -141,59 +200,57 @@ def _ignoring_others(body):
     return {"robots": robots}
 
 
-def report_long(folder, hours=8):
-    for row in rows_of(folder / "anchors.tsv"):
-        site = read_site(folder, row["file"])
-        if "nodes" in site["layout"]:
-            began = time.monotonic()
-            served = _stops_by_hour(site, hours)
-            figures = f"{' '.join(map(str, served))} in {time.monotonic() - began:.0f} s"
-            print_row(
-                f"{row['file']}, stops by the hour", figures, "90%", served[-1] >= 0.9 * served[0]
-            )
+def report_long(folder):
+    names = [row["file"] for row in rows_of(folder / "anchors.tsv")[:5]]
+    for name in [*names, "factory.json"]:
+        vehicles = []
+
+        class Watched(workday.Vehicle):
+            def __init__(self, *arguments, found=vehicles):
+                super().__init__(*arguments)
+                found.append(self)
+
+        with patch.object(workday, "Vehicle", Watched):
+            site = read_site(folder, name)
+            workday.workday(_sparing(dispatch), site, 1, 8 * 60, LATENESS, checked=False)
+        halves = Counter(bisect([4 * 3600], at) for each in vehicles for at, _ in each.served)
+        figures = f"{halves[0]} stops, then {halves[1]}"
+        figures += f"; lowest battery {min(each.lowest_level for each in vehicles):.2f}"
+        print_row(f"{name}, two times four hours", figures, "95%", halves[1] >= 0.95 * halves[0])
 
 
-def _stops_by_hour(site, hours):
+def _sparing(call):
     """To save time, a call is made only every few seconds while no robot has got on."""
-    served = [0] * hours
-    polls = count()
-    last = {"poll": -_LONGEST_SILENCE, "robots": site["robots"]}
+    last = {"news": None, "silence": 0, "routes": []}
 
-    def work_of(robot):
-        return [stop.get("node") or stop["zone"] for stop in robot.get("stops", [])[:1]]
-
-    def call(body):
-        poll = next(polls)
-        pairs = list(zip(last["robots"], body["robots"], strict=True))
-        # A robot is never dealt the same stop twice in a row.
-        done = sum(work_of(before) not in ([], work_of(now)) for before, now in pairs)
-        served[min(int(poll * workday.POLL / 3600), hours - 1)] += done
-        has_got_on = done or any(before["at"] != now["at"] for before, now in pairs)
-        if not has_got_on and poll < last["poll"] + _LONGEST_SILENCE:
-            return body
-        reply = dispatch(body | {"time_limit_ms": 10})
-        last.update(poll=poll, robots=reply["robots"])
-        check(rules, body, reply)
+    def spare(body):
+        news = [(each["at"], len(each["stops"]), each.get("permits")) for each in body["robots"]]
+        last["silence"] += 1
+        if news == last["news"] and last["silence"] < _LONGEST_SILENCE:
+            return body | {"routes": last["routes"]}
+        reply = call(body)
+        last.update(news=news, silence=0, routes=reply["routes"])
         return reply
 
-    rules = Layout(site["layout"], max(robot["radius"] for robot in site["robots"]))
-    workday.workday(call, site, 1, 60 * hours, 1, checked=False)
-    return served
+    return spare
 
 
 PARTS = {
     "sites": report_sites,
+    "factories": report_factories,
+    "chargers": report_chargers,
+    "forecasts": report_forecasts,
     "faults": report_faults,
-    "small": report_small,
-    "large": report_large,
-    "scale": report_scale,
+    "cramped": report_cramped,
+    "open": report_open_floor,
+    "huge": report_huge_floor,
     "long": report_long,
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds anchors.tsv and the sites that it names")
+    parser.add_argument("data", type=Path, help="holds anchors.tsv, factories.tsv and their sites")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     print_machine()

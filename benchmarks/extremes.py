@@ -48,7 +48,7 @@ def report_warehouse(folder):
     print_row("10,000 agents, sum of costs", describe(solution), "a plan", bool(solution.paths))
 
 
-def report_huge_floor(side=4096, agents=10_000):
+def huge_floor(side, agents):
     dice = np.random.default_rng(1)
     walls = dice.random((side, side)) < 0.1
     # A cell amid free neighbours is as good as never walled in.
@@ -58,8 +58,11 @@ def report_huge_floor(side=4096, agents=10_000):
         lockstep.Agent(str(number), *(lockstep.Cell(*divmod(end, side)) for end in trip))
         for number, trip in enumerate(ends)
     ]
-    problem = lockstep.ghost_problem(walls, crowd)
-    solution = lockstep.solve(problem, time_limit_ms=60_000)
+    return lockstep.ghost_problem(walls, crowd)
+
+
+def report_huge_floor(side=4096, agents=10_000):
+    solution = lockstep.solve(huge_floor(side, agents), time_limit_ms=60_000)
     work = f"{agents:,} agents on {side} x {side}, 10% walls"
     print_row(work, describe(solution), "a plan", bool(solution.paths))
 

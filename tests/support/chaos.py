@@ -1,4 +1,4 @@
-"""A shift in which all goes wrong: processes are killed, messages lost, and vehicles interfered with."""
+"""A shift in which processes are killed, messages lost, and vehicles interfered with."""
 
 import cmath
 import math
