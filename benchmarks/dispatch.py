@@ -26,19 +26,17 @@ def read_site(folder, name):
 
 
 class Timed:
-    """A client that keeps the milliseconds of its calls. It waits for a layout's preparation."""
+    """A client that keeps the milliseconds of its calls."""
 
     def __init__(self, server):
         self._send = workday.over_http(server.url)
         self.ms = []
 
     def __call__(self, body):
-        while True:
-            began = time.perf_counter()
-            reply = self._send(body)
-            if not reply.get("preparing"):
-                self.ms.append(1000 * (time.perf_counter() - began))
-                return reply
+        began = time.perf_counter()
+        reply = self._send(body)
+        self.ms.append(1000 * (time.perf_counter() - began))
+        return reply
 
     @property
     def nearly_slowest(self):
@@ -77,7 +75,7 @@ def report_factories(folder):
 def report_chargers(folder):
     site = read_site(folder, "factory.json")
     zones = site["layout"]["zones"]
-    chargers = [node for zone in zones if zone.get("charger") for node in zone["nodes"]]
+    chargers = [node for zone in zones if zone.get("charging") for node in zone["nodes"]]
     for name, call in (
         ("Half the chargers", _closing(chargers[::2], after_seconds=0)),
         ("One charger closed after 30 minutes", _closing(chargers[:1], after_seconds=1800)),
