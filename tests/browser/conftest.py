@@ -56,6 +56,7 @@ def visit(browser):
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", note_request)
         page.goto(server.url + path)
+        assert faults == []  # else a page that never started would cost each test its time-out
         return page
 
     yield visit

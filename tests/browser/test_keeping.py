@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.formats.samples import GHOST, MAP, SCENARIO
-from tests.support.maps import EXAMPLE
+from tests.support.maps import EXAMPLE, cell, fleet, robot
 from tests.support.playground import (
     FLOOR,
     WALL,
@@ -67,6 +67,7 @@ def test_undo_and_redo(drawn):
 
 def test_slips_leave_the_drawing_as_it_is(drawn, server):
     paste(drawn, "This is not a map.", "did not work")
+    drawn.fill("#text", "")
     solution = server.solve(problem_sent(drawn))
     says(drawn, "headline", "proven")
     drop(drawn, solution_json=json.dumps(solution))
@@ -98,19 +99,77 @@ def test_edits_and_options_outlive_a_new_reading(page, change):
     assert len(problem["agents"]) == 1
 
 
-def test_a_new_cell_size_says_what_it_has_replaced(page, tmp_path):
+def test_a_new_cell_size_moves_the_robots_and_leaves_a_notice_about_the_walls(page, tmp_path):
     Image.new("L", (4, 4), 255).save(tmp_path / "floor.png")
     page.set_input_files("#files", tmp_path / "floor.png")
     says(page, "summary", "4 × 4")
+    expect(page.locator("#agent-count")).to_be_hidden()
     page.select_option("#floor-mode", "fleet")
+    use(page, "robot", (3, 0))
+    use(page, "stop", (0, 3))
     use(page, "wall", (1, 2))
     type_in(page, "cell-size", "2")
-    page.press("#cell-size", "Enter")
-    says(page, "detail", "has replaced what you drew")
-    says(page, "summary", "2 × 2 · 0 robots")
-    page.click("#take-back")
+    (moved,) = problem_sent(page)["robots"]
+    assert (moved["start"], moved["stops"][0]["cell"]) == (cell(1, 0), cell(0, 1))
+    says(page, "headline", "proven")
+    says(page, "notices", "drawn walls and arrows have not")
+    page.click("#notices >> text=Undo")
     assert colour_of(page, 1, 2) == WALL
     expect(page.locator("#cell-size")).to_have_value("")
+
+
+def test_an_agent_that_was_drawn_on_a_scenario_outlives_a_new_count(page):
+    drop(page, m_map=MAP, s_scen=SCENARIO)
+    says(page, "summary", "2 agents")
+    use(page, "agent", (0, 1), (0, 2))
+    for count, ids in (1, ["0", "a"]), (2, ["0", "1", "a"]):
+        type_in(page, "agent-count", count)
+        assert [each["id"] for each in problem_sent(page)["agents"]] == ids
+
+
+def test_a_plan_for_fewer_robots_changes_nothing(page):
+    paste(page, fleet(["....."] * 3, *(robot((0, col)) for col in range(5))))
+    before = problem_sent(page)
+    says(page, "headline", "proven")
+    for moves, headline in ("D", "A valid plan"), ("U", "breaks a rule"), ("?", "did not work"):
+        paths = [{"id": name, "moves": moves} for name in "01"]
+        drop(page, plan_json=json.dumps({"paths": paths}))
+        says(page, "headline", headline)
+    assert problem_sent(page) == before
+
+
+def test_all_comes_back_with_its_mode(page):
+    page.select_option("#example", "A mixed warehouse")
+    use(page, "wall", (9, 10))
+    before = problem_sent(page)
+    page.select_option("#floor-mode", "body")
+    use(page, "body", (2, 2))
+    use(page, "target", (2, 5))
+    page.select_option("#floor-mode", "ghost")
+    says(page, "summary", "10 agents")
+    page.reload()
+    page.select_option("#floor-mode", "fleet")
+    assert problem_sent(page) == before
+    page.select_option("#floor-mode", "body")
+    solve(page, "3 steps, proven")
+
+
+def test_ctrl_z_in_a_number_field_leaves_the_drawing(drawn):
+    type_in(drawn, "rows", 7)
+    drawn.keyboard.press("Control+z")
+    assert colour_of(drawn, 0, 1) == WALL
+
+
+def test_a_replaced_drawing_is_listed_at_once_and_its_notice_stays(drawn):
+    paste(drawn, "a.A")
+    expect(drawn.locator("#example [value='earlier 0']")).to_contain_text("3 × 3")
+    solve(drawn, "2 steps")
+    use(drawn, "wall", (0, 1))
+    drawn.click("#notices >> text=Undo")
+    assert problem_sent(drawn)["grid"] == DRAWING
+    says(drawn, "notices", "Undo has replaced your later work")
+    drawn.click("#notices >> text=Dismiss")
+    expect(drawn.locator("#notices li")).to_have_count(0)
 
 
 def test_a_drawing_outlives_a_link_in_another_tab(drawn, server):

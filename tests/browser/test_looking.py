@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.support.maps import crowd, endless
 from tests.support.playground import (
     BLUE,
+    PHONE,
     WALL,
     cell_under,
     in_chromium,
@@ -21,7 +22,6 @@ from tests.support.playground import (
 )
 
 FIELD = crowd(["." * 60] * 60, [((2, 2), (57, 57)), ((30, 5), (30, 9))])
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 def touch(page, *fingers):
@@ -153,3 +153,20 @@ def test_the_first_screen_is_calm(page):
     assert page.locator("button:visible").all_inner_texts()[:2] == ["Solve", "Live shift"]
     for name in ("transport", "follow", "undo", "agent-count", "save-svg", "run", "cancel"):
         expect(page.locator(f"#{name}")).to_be_hidden()
+
+
+def test_on_a_low_screen_the_options_can_be_used_after_a_solve(visit, server):
+    page = visit(server, viewport={"width": 1280, "height": 585})
+    solve(page, "proven")
+    assert page.locator(".more").bounding_box()["height"] > 250
+    page.click("text=Options")
+    page.locator("#limit").scroll_into_view_if_needed()
+    for name in ("#limit", "#board", "#play"):
+        expect(page.locator(name)).to_be_in_viewport(ratio=0.9)
+
+
+def test_on_a_phone_the_playback_controls_are_in_view_after_a_solve(visit, server):
+    page = visit(server, viewport=PHONE["viewport"])
+    solve(page, "proven")
+    for name in ("#play", "#scrub", "#headline"):
+        expect(page.locator(name)).to_be_in_viewport(ratio=0.9)

@@ -16,7 +16,7 @@ from tests.support.playground import (
     type_in,
     use,
 )
-from tests.support.server import wait_until
+from tests.support.server import ROOT, wait_until
 
 OTHER_MAP = "type octile\nheight 2\nwidth 4\nmap\n.@..\n....\n"
 OTHER_SCENARIO = "version 1\n0\tother.map\t4\t2\t0\t0\t2\t0\t4\n"
@@ -96,23 +96,63 @@ def test_a_ros_map_and_its_picture_pair_in_either_order(page, tmp_path, names):
     assert (problem["mode"], problem["grid"]) == ("fleet", [".#."])
 
 
-def test_another_mode_keeps_the_walls_and_says_what_it_drops(page):
+def test_another_mode_keeps_the_walls_and_the_agents(page):
     paste(page, "a#A\n...")
+    page.select_option("#floor-mode", "body")
+    assert colour_of(page, 0, 1) == WALL
     page.select_option("#floor-mode", "fleet")
     solve(page, "Sum of costs 4, proven")
-    page.select_option("#floor-mode", "body")
-    says(page, "detail", "The walls are kept, but not all that moved")
-    assert colour_of(page, 0, 1) == WALL
-    page.click("#take-back")
-    says(page, "summary", "1 robot")
 
 
-def test_a_plan_for_the_first_agents_plays(page):
+def test_plans_for_any_number_of_a_scenarios_agents_play(page):
     drop(page, m_map=MAP, s_scen=SCENARIO)
     says(page, "summary", "2 agents")
     drop(page, plan_txt="Agent 0: (0,0)->(0,1)->(0,2)->(1,2)->(1,3)->\n")
-    says(page, "headline", "A valid plan of 4 steps")
-    expect(page.locator("#agent-count")).to_have_value("1")
+    says(page, "detail", "It is for 1 agent, and the map keeps its 2")
+    expect(page.locator("#agent-count")).to_have_value("")
+    type_in(page, "agent-count", "1")
+    drop(page, plan_txt="Agent 0: (0,0)->(0,1)->\nAgent 1: (0,2)->(1,2)->\n")
+    says(page, "detail", "It is for 2 agents, and the map keeps its 1")
+
+
+def test_a_scenario_outlives_a_wrong_map(page):
+    drop(page, other_scen=OTHER_SCENARIO)
+    says(page, "headline", "Scenario read")
+    drop(page, tiny_map="type octile\nheight 1\nwidth 1\nmap\n.\n")
+    says(page, "headline", "The scenario does not fit this map")
+    drop(page, m_map=MAP)
+    says(page, "summary", "2 × 4")
+    drop(page, other_map=OTHER_MAP)
+    wait_until(lambda: colour_of(page, 0, 1) == WALL)
+    says(page, "summary", "1 agent")
+
+
+def test_text_that_is_refused_is_never_answered_for_by_the_map_before_it(page):
+    paste(page, "a#A")
+    solve(page, "Unsolvable")
+    page.fill("#text", "This is not a map.")
+    for _ in range(2):
+        page.evaluate("document.getElementById('headline').textContent = ''")
+        solve(page, "did not work")
+    assert pixels_in(page, BAD) == 0
+
+
+@pytest.mark.parametrize(
+    ("count", "words"), [("2.5", "“Agents to take” must be a whole number"), ("9", "9")]
+)
+def test_a_count_that_cannot_be_is_refused_in_the_pages_words(page, count, words):
+    drop(page, m_map=MAP, s_scen=SCENARIO)
+    says(page, "summary", "2 agents")
+    type_in(page, "agent-count", count)
+    solve(page, "did not work")
+    says(page, "detail", words)
+    assert "agent_count" not in page.inner_text("#detail")
+
+
+def test_a_compose_file_is_no_ros_map(page):
+    drop(page, compose_yaml=(ROOT / "deploy/compose.yaml").read_text())
+    says(page, "headline", "did not work")
+    says(page, "detail", "Lockstep reads")
 
 
 def test_the_goals_of_a_plan_that_collides_are_where_its_paths_end(page):
@@ -122,6 +162,9 @@ def test_the_goals_of_a_plan_that_collides_are_where_its_paths_end(page):
     says(page, "picked", "goal at row 0, col 1")
     drop(page, plan_txt="Agent 0: (0,0)->(0,1)->\n")
     says(page, "headline", "A valid plan of 1 step")
+    says(page, "summary", "0 agents")
+    page.click("text=Take its agents")
+    solve(page, "1 step, proven")
 
 
 @pytest.mark.parametrize(

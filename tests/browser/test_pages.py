@@ -9,7 +9,7 @@ def test_the_docs_page_works_offline(visit, server):
     page.click("text=Try it out")
     page.click("text=Execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"optimal"')
-    page.click("text=← Playground")
+    page.click("text=← Front page")
     expect(page.locator("#solve")).to_be_visible()
 
 

@@ -112,3 +112,18 @@ def test_a_shift_outlives_its_server(visit):
     says(page, "headline", "cannot be reached")
     with Server(port=server.port):
         says(page, "headline", "Live shift")
+
+
+def test_a_shift_whose_station_is_walled_off_is_not_green(page):
+    grid = ["...#.", "...##", ".....", "....."]
+    paste(page, PAIR | {"grid": grid, "zones": [{"id": "dock", "cells": [cell(0, 4)]}]})
+    begin_shift(page)
+    says(page, "troubles", "row 0, col 4")
+    expect(page.locator("#result")).to_have_attribute("data-tone", "warn")
+
+
+def test_a_shift_whose_call_hangs_is_not_green(page):
+    paste(page, PAIR)
+    begin_shift(page)
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}); }")
+    says(page, "headline", "The service is not answering")

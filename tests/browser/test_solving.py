@@ -1,9 +1,10 @@
 import json
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.maps import EXAMPLE, crowd, endless, random_trips
+from tests.support.maps import EXAMPLE, cell, crowd, endless, fleet, random_trips, robot
 from tests.support.playground import (
     BAD,
     BLUE,
@@ -175,3 +176,34 @@ def test_a_double_click_on_cancel_only_cancels(page):
     page.dblclick("#cancel", delay=60)
     page.wait_for_timeout(300)
     says(page, "headline", "Cancelled")
+
+
+def test_cancel_keeps_the_plan_that_the_meter_shows(page):
+    paste(page, crowd(ROOM, random_trips(ROOM, 150), time_limit_ms=60_000))
+    page.select_option("#objective", "sum_of_costs")
+    solve(page, "Solving")
+    expect(page.locator("#cost")).to_contain_text(",")
+    page.click("#cancel")
+    says(page, "headline", "Cancelled, with a plan that is not proven")
+    says(page, "detail", f"its sum of costs is {page.inner_text('#cost')}.")
+    expect(page.locator("#transport")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"),
+    [("-1", "“Time limit, seconds” must be"), ("9999", "9,999 s is above the cap of 60 s")],
+)
+def test_a_time_limit_that_cannot_be_is_refused_in_seconds(page, limit, words):
+    page.click("text=Options")
+    type_in(page, "limit", limit)
+    solve(page, "did not work")
+    says(page, "detail", words)
+
+
+def test_robots_that_block_each_other_are_named_with_their_errands(page):
+    one = robot((0, 0), stops=[(0, 3)])
+    zones = [{"id": "dock", "cells": [cell(0, 0)]}]
+    paste(page, fleet(["...."], one, robot((0, 2), goal_zone="dock"), zones=zones))
+    solve(page, "Unsolvable")
+    says(page, "troubles", "robot 0 must stop at row 0, col 3")
+    says(page, "troubles", "robot 1 must end in zone dock")

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 CELL = 88  # pixels, on a map that is small enough
 BLUE, ORANGE = [0x00, 0x72, 0xB2], [0xE6, 0x9F, 0x00]
 FLOOR, WALL, BAD = [0xFB, 0xFC, 0xFD], [0x39, 0x46, 0x5A], [0xC2, 0x38, 0x1A]
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+UNDER_NODE = 14  # pixels, at which its name stands
 
 in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 """For tests that need fingers, the clipboard or a dark scheme, which Firefox's driver lacks."""
@@ -160,3 +162,17 @@ def record_calls(page):
             };
         }"""
     )
+
+
+def spot_on_site(page, *texts, up=0):
+    """Between some texts on the site's canvas."""
+    page.locator("#site").scroll_into_view_if_needed()
+    page.evaluate(f"async () => {{ {_DRAWN} }}")
+    box = page.locator("#site").bounding_box()
+    points = [page.evaluate("(text) => spots[text]", text) for text in texts]
+    x, y = (sum(axis) / len(points) for axis in zip(*points, strict=True))
+    return box["x"] + x, box["y"] + y - up
+
+
+def click_on_site(page, *texts, up=0):
+    page.mouse.click(*spot_on_site(page, *texts, up=up))

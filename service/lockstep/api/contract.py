@@ -18,7 +18,8 @@ from lockstep.settings import Settings
 from lockstep.version import __version__
 
 _DESCRIPTION = """\
-Finds the fewest steps to move things across a grid, and says whether that is proven.
+Lockstep moves robots and other things across a floor without collisions, and says whether its
+answer is proven. It plans for agents on a grid, and controls traffic on real sites.
 
 A cell is `{"row": 0, "col": 0}`, zero-based from the top left. A field that does not apply is left
 out of a reply; in a request, null means absent. Unknown fields are refused in a request, but

@@ -21,6 +21,7 @@ from lockstep.schemas.survey import SurveyRequestSchema, SurveySchema
 from lockstep.solving.survey import (
     placed,
     ranges_of,
+    stations_of,
     warnings_for_layout,
     warnings_for_random_stops,
     warnings_of,
@@ -100,10 +101,12 @@ def survey_site(asked: dict[str, Any]) -> dict[str, Any]:
     current_ticket().growing(size_of(layout))
     ranges = ranges_of(layout, vehicles)
     robots = placed(ranges, [vehicle.count for vehicle in vehicles], asked.get("seed", 0))
-    stations = (own.stations(dwell=None) for own in ranges)
+    stations, lacks = stations_of(ranges)
     return {
         "robots": vehicle_documents(robots),
         "stations": [{"stops": list(map(given, stops))} for stops in stations],
-        "warnings": warnings_of(ranges) + warnings_for_random_stops(ranges, has_stops=False),
+        "warnings": lacks
+        + warnings_of(ranges)
+        + warnings_for_random_stops(ranges, has_stops=False),
         "drawing": drawing_document(layout) if layout.grid else None,
     }

@@ -26,9 +26,11 @@ _NUMBERS = re.compile(r"[-\d\s,;]++")
 _BODY_LETTER = re.compile("[DdQqOo]")
 _JSON_START = re.compile(r"[\ufeff\s]*+(```.*+\s*+)?\{")
 _OUR_JSON_KEY = re.compile(r'"(mode|grid|problems?)"\s{0,99}:')
-_DIMENSIONS, _IMAGE, _MAP, _AGENTS = (
-    re.compile(rf"""\b{key}['"]?\s*+:""") for key in ("dimensions", "image", "map", "agents")
+_DIMENSIONS, _IMAGE, _ROS_KEY, _MAP, _AGENTS = (
+    re.compile(rf"""\b({key})['"]?\s*+:""")
+    for key in ("dimensions", "image", "resolution|origin|negate|free_thresh", "map", "agents")
 )
+_OUTERMOST_IMAGE = re.compile(r"""^[\ufeff{'"]*+image\b""", re.MULTILINE)
 
 
 def is_json_object(file: File) -> bool:
@@ -55,7 +57,10 @@ def kind_of_map(file: File) -> MapKind | None:
         return "ghost" if mode == "ghost" else "body"
     if _DIMENSIONS.search(file.text):
         return "yaml"
-    if _IMAGE.search(file.text):
+    # A Compose file names images too, but deeper down.
+    if _IMAGE.search(file.text) and (
+        _ROS_KEY.search(file.text) or _OUTERMOST_IMAGE.search(file.text)
+    ):
         return "ros"
     if _MAP.search(file.text):
         return "yaml"

@@ -24,6 +24,7 @@ class Request:
     max_gap: float = 0
     seed: int = 0
     include_dependencies: bool = False
+    include_progress_moves: bool = False
 
     def __post_init__(self) -> None:
         self._check_fields()

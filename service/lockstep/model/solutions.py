@@ -123,6 +123,8 @@ class Progress:
     elapsed_ms: float
     lower_bound: int
     cost: int | None
+    moves: list[str] | None = None
+    """Each agent's, if the plan is new and the request asks for them."""
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,9 @@ class ProblemSchema(Strict):
             required=False,
         )
     )
+    include_progress_moves = Flag(
+        **about("In a stream, adds each better plan's `moves`. Default: false.", required=False)
+    )
 
     def _deserialize(self, data: Any, **options: Any) -> Any:
         grid = data.get("grid") if isinstance(data, dict) else None

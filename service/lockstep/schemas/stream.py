@@ -13,6 +13,10 @@ class ProgressSchema(Strict):
     elapsed_ms = fields.Float(**about("Since the search began.", format="double"))
     lower_bound = fields.Integer(**about("No plan costs less, under the objective."))
     cost = fields.Integer(**if_it_applies("That of the best plan so far, if there is one."))
+    moves = fields.List(
+        fields.String(),
+        **if_it_applies("With `include_progress_moves`: each agent's, when the cost has fallen."),
+    )
 
 
 class StreamLineSchema(Strict):

@@ -7,7 +7,9 @@ export class Refusal extends Error {
   }
 }
 
-export async function post(path, body, key, signal) {
+export const post = (path, body, key, signal) => send("POST", path, body, key, signal);
+
+export async function send(method, path, body, key, signal) {
   if (!/^[!-~]*$/.test(key))
     throw new Refusal({ status: 401, detail: "an API key has only visible ASCII characters" });
   const headers = {
@@ -15,7 +17,7 @@ export async function post(path, body, key, signal) {
     ...(key && { Authorization: `Bearer ${key}` }),
   };
   const reply = await fetch(path, {
-    method: "POST",
+    method,
     headers,
     body: JSON.stringify(body),
     signal,

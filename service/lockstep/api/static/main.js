@@ -1,13 +1,16 @@
 // Starts the playground. `document/` holds its state, `canvas/` draws it, `controls/` change it.
-// `site/` has the robots and the picture of a site.
+// `site/` has the robots and the picture of a site, which `live/` shows for `lockstep control`.
 
 import "./controls/showing.js";
 import "./controls/choosing.js";
 import "./controls/exports.js";
 import "./controls/inspector.js";
+import "./controls/notices.js";
 import "./controls/opening.js";
 import "./controls/shift.js";
-import "./controls/site.js";
+import "./controls/site/runs.js";
+import "./controls/site/stage.js";
+import "./controls/site/vehicles.js";
 import "./controls/solving.js";
 import "./controls/stops.js";
 import "./controls/tools.js";

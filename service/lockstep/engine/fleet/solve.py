@@ -57,7 +57,10 @@ def solve_fleet(problem: FleetProblem, request: Request, budget: Budget) -> Outc
     best = Incumbent(
         request.minimised, cost_of(request.minimised, np.array(least)), request.max_gap
     )
-    budget.reporter.follow(lambda: (best.bound, best.cost))
+    budget.reporter.follow(
+        lambda: (best.bound, best.cost),
+        (lambda: spelled(best.plan, budget)) if request.include_progress_moves else None,
+    )
     reason: Reason = "memory_limit"  # if all searches end early, then for want of memory
     try:
         try:

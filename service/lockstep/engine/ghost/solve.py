@@ -24,7 +24,10 @@ def solve_ghosts(problem: GhostProblem, request: Request, budget: Budget) -> Out
     if is_plain and (moves := solve_contest_size(problem, budget)):
         return Outcome("astar", len(moves[0]), moves, cost=len(moves[0]))
     solve = GhostSolve(problem, request, budget)
-    budget.reporter.follow(lambda: (solve.whole.bound, solve.whole.cost))
+    budget.reporter.follow(
+        lambda: (solve.whole.bound, solve.whole.cost),
+        (lambda: spelled(solve.plan(), budget)) if request.include_progress_moves else None,
+    )
     reason: Reason = "memory_limit"  # if all searches end early, then for want of memory
     try:
         budget.run(solve.run())

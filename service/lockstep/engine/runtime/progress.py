@@ -17,13 +17,20 @@ class Reporter:
         self._due = math.inf
         self._told: tuple[int, int | None] = 0, None
 
-    def follow(self, peek: Callable[[], tuple[int, int | None]]) -> None:
-        """`peek` gives the bound and the best cost so far."""
+    def follow(
+        self,
+        peek: Callable[[], tuple[int, int | None]],
+        spell: Callable[[], list[str] | None] | None = None,
+    ) -> None:
+        """`peek` gives the bound and the best cost so far, and `spell` that plan's moves."""
         self._peek = peek
+        self._spell = spell
         self._due = -math.inf
 
     def look(self) -> None:
         if self._on_progress and (now := clock()) >= self._due and self._peek() != self._told:
-            self._told = self._peek()
+            _, cost_before = self._told
+            bound, cost = self._told = self._peek()
             self._due = now + _GAP_SECONDS
-            self._on_progress(Progress(round(1000 * (now - self._began), 3), *self._told))
+            moves = self._spell() if self._spell and cost != cost_before else None
+            self._on_progress(Progress(round(1000 * (now - self._began), 3), bound, cost, moves))

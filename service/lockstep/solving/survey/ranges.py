@@ -85,3 +85,17 @@ def ranges_of(layout: Layout, vehicles: Sequence[VehicleType]) -> list[Range]:
     assert site
     kinds = kinds_of(layout, models)
     return [Range(site, site.kinds[kind], each) for kind, each in zip(kinds, vehicles, strict=True)]
+
+
+def stations_of(ranges: Sequence[Range]) -> tuple[list[list[SiteStop]], list[str]]:
+    """Those of each type, and words for the types that have none. Raises InputError if all do."""
+    stations, errors = [], []
+    for own in ranges:
+        try:
+            stations.append(own.stations(dwell=None))
+        except InputError as error:
+            stations.append([])
+            errors.append(error)
+    if not any(stations):
+        raise errors[0]
+    return stations, [error.detail for error in errors]

@@ -61,6 +61,7 @@ class Board extends Watched {
   mark(cells) {
     this.marks = cells;
     if (cells.length) this.view.frame(cells);
+    this.redraw();
   }
 
   point(cell) {
@@ -89,14 +90,13 @@ class Board extends Watched {
     return posesOf(this.scene, this.player).find(covers)?.mover;
   }
 
-  /** The one on the cell under a pointer, or else the nearest within a fingertip. */
-  moverNear(pointer) {
-    const { row, col } = this.view.placeAt(pointer);
+  /** The one on the cell of a place, or else the nearest within a fingertip. */
+  moverNear({ row, col }) {
     const away = ({ place }) => Math.hypot(place.row + 0.5 - row, place.col + 0.5 - col);
     const reach = 0.5 + FINGERTIP / this.view.scale;
     const near = posesOf(this.scene, this.player).filter((pose) => away(pose) < reach);
     return (
-      this.moverAt(this.view.cellAt(pointer)) ??
+      this.moverAt({ row: Math.floor(row), col: Math.floor(col) }) ??
       near.sort((one, other) => away(one) - away(other))[0]?.mover
     );
   }

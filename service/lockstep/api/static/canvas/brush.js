@@ -1,6 +1,6 @@
 // The canvas's pen for one frame, with the page's colours. One unit is one cell.
 
-const THEME = ["floor", "wall", "lines", "line", "ink", "faint", "accent", "bad"];
+const THEME = ["floor", "wall", "lines", "line", "ink", "faint", "accent", "good", "warn", "bad"];
 
 export function readColours(element) {
   const style = getComputedStyle(element);

@@ -1,35 +1,38 @@
 // Which problem is on show, and its options: examples, cases, new maps, undo and redo.
 
-import { earlierDrawings } from "../document/earlier.js";
+import { earlierWork, shelf } from "../document/earlier.js";
 import { EXAMPLES, SITES } from "../document/examples.js";
-import { inMode, lostInMode } from "../document/modes.js";
+import { inMode } from "../document/modes.js";
 import { sceneOf } from "../document/scene.js";
+import { storedSite } from "../document/site.js";
 import { store } from "../document/store.js";
-import { $, isInField, mirror, setOptions } from "./page.js";
+import { $, element, isInField, mirror, setOptions } from "./page.js";
 import { openSite } from "./reading.js";
-import { on, sayReplaced } from "./result.js";
+import { on, say } from "./result.js";
 import { presentMap } from "./showing.js";
 import { look, takeUp } from "./tools.js";
 
 let earlier = [];
 
+function describe({ cases, index, site }) {
+  if (site) return `A site of ${(site.layout.nodes?.length ?? 0).toLocaleString("en")} nodes`;
+  const { rows, cols } = sceneOf(cases[index]);
+  return `${rows} × ${cols}`;
+}
+
 function listExamples() {
-  const groupOf = (label, options) => {
-    const group = Object.assign(document.createElement("optgroup"), { label });
-    group.append(...options);
-    return options.length ? group : [];
-  };
+  const groupOf = (label, options) =>
+    options.length ? element("optgroup", { label }, ...options) : [];
   const named = (examples) => Object.keys(examples).map((name) => new Option(name));
-  const dated = ({ document: { cases, index }, when }, number) => {
-    const { rows, cols } = sceneOf(cases[index]);
+  const dated = ({ document, when }, number) => {
     const time = new Date(when).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
-    return new Option(`${rows} × ${cols}, ${time}`, `earlier ${number}`);
+    return new Option(`${describe(document)}, ${time}`, `earlier ${number}`);
   };
-  earlier = earlierDrawings();
+  earlier = earlierWork();
   const groups = [
-    groupOf("Your earlier drawings", earlier.map(dated)),
     groupOf("Grids", named(EXAMPLES)),
     groupOf("Sites", named(SITES)),
+    groupOf("Your earlier work", earlier.map(dated)),
   ];
   $("example").replaceChildren(
     Object.assign(new Option("Your own map", ""), { hidden: true }),
@@ -40,16 +43,25 @@ function listExamples() {
 
 async function openExample(example) {
   if (example in EXAMPLES) store.open([EXAMPLES[example]], { example }, "example");
-  else if (example in SITES) openSite(await (await fetch(SITES[example])).json(), { example });
+  else if (example in SITES) await openSite(await (await fetch(SITES[example])).json(), example);
   else {
-    const { cases, index } = earlier[example.split(" ")[1]].document;
-    store.open(cases, { index, isEdited: true });
+    const { cases, index, aside, site } = earlier[example.split(" ")[1]].document;
+    store.open(cases, { index, aside, site: site && storedSite(site), isEdited: true });
   }
   presentMap();
   look();
 }
 
+function changeMode(mode) {
+  const { index, aside = {} } = store.document;
+  const changed = inMode(store.problem, mode, aside[index]);
+  store.revise(changed.problem, { example: "", aside: { ...aside, [index]: changed.aside } });
+  say("", "Ready", "What this mode has no use for comes back with its own mode.");
+  takeUp({ ghost: "agent", body: "body", fleet: "robot" }[mode]);
+}
+
 listExamples();
+shelf.watch(listExamples);
 
 store.watch(() => {
   const { cases, index, example } = store.document;
@@ -63,20 +75,14 @@ store.watch(() => {
   $("case-field").hidden = cases.length < 2;
   $("objective-field").hidden = mode === "body";
   $("objective").value = objective ?? (mode === "fleet" ? "sum_of_costs" : "makespan");
-  mirror("limit", limit ? limit / 1000 : null);
+  if ($("limit").checkValidity()) mirror("limit", limit ? limit / 1000 : null);
   $("floor-mode").value = mode;
   $("undo").disabled = !store.canUndo;
   $("redo").disabled = !store.canRedo;
 });
 
 on("example", "change", ({ target }) => openExample(target.value));
-on("example", "pointerenter", () => document.activeElement !== $("example") && listExamples());
-on("floor-mode", "change", ({ target: { value: mode } }) => {
-  const lost = lostInMode(store.problem, mode);
-  store.revise(inMode(store.problem, mode), { example: "" });
-  if (lost) sayReplaced(`The walls are kept, but not ${lost}.`);
-  takeUp({ ghost: "agent", body: "body", fleet: "robot" }[mode]);
-});
+on("floor-mode", "change", ({ target }) => changeMode(target.value));
 on("case", "change", ({ target }) => {
   store.change({ index: Number(target.value) }, "case");
   presentMap();
@@ -93,13 +99,13 @@ on("objective", "change", ({ target }) =>
   store.revise({ ...store.problem, objective: target.value }),
 );
 on("limit", "input", ({ target }) => {
-  if (target.value !== "" && !(target.valueAsNumber > 0)) return; // on the way to "0.5"
+  if (!target.checkValidity()) return; // on the way to "0.5"
   const { time_limit_ms: own, ...unlimited } = store.problem;
   const limit = Math.max(1, Math.round(target.valueAsNumber * 1000)) || null;
   store.revise(own === undefined ? store.problem : unlimited, { limit }, "limit");
 });
 
-for (const id of ["undo", "take-back"]) on(id, "click", () => store.undo());
+on("undo", "click", () => store.undo());
 on("redo", "click", () => store.redo());
 on(window, "keydown", (event) => {
   const key = (event.ctrlKey || event.metaKey) && !isInField(event) && event.key.toLowerCase();

@@ -1,13 +1,15 @@
-// Ways to take a problem or its plan away. What goes wrong here leaves the answer on show.
+// Ways to take a problem, a plan or a site away. What goes wrong here leaves the answer on show.
 
 import { asCurl, post } from "../api.js";
 import { board } from "../canvas/board.js";
 import { share } from "../document/keeping.js";
 import { store } from "../document/store.js";
+import { scenarioOf } from "../site/scenario.js";
 import { settled } from "./opening.js";
 import { $, bringIntoView } from "./page.js";
 import { on } from "./result.js";
 import { shown } from "./showing.js";
+import { surveyOf } from "./site/survey.js";
 import { apiKey } from "./work.js";
 
 function download(name, blob) {
@@ -31,8 +33,9 @@ async function copy(text) {
 }
 
 function notify(tone, text) {
-  Object.assign($("notice"), { textContent: text }).dataset.tone = tone;
-  bringIntoView("notice");
+  const id = store.document.site ? "site-notice" : "notice";
+  Object.assign($(id), { textContent: text }).dataset.tone = tone;
+  bringIntoView(id);
 }
 
 async function copyAndTell(text, what) {
@@ -40,19 +43,30 @@ async function copyAndTell(text, what) {
   notify("", `The ${what} is on your clipboard.`);
 }
 
+const copyLink = async () => copyAndTell(await share(), "link");
+
 function saveJson(name, value) {
   download(name, new Blob([JSON.stringify(value)], { type: "application/json" }));
 }
 
 async function savePicture() {
   const paths = shown.answer.paths.map(({ id, moves }) => ({ id, moves }));
-  const reply = await post("/v1/render", { problem: store.request, paths }, apiKey());
+  const reply = await post("/v1/render", { problem: shown.problem, paths }, apiKey());
   download("plan.svg", await reply.blob());
+}
+
+async function saveScenario() {
+  const { site } = store.document;
+  saveJson("scenario.json", scenarioOf(site, await surveyOf(site)));
+  notify("", "With the layout, run: lockstep simulate layout.json scenario.json");
 }
 
 const EXPORTS = {
   "copy-curl": () => copyAndTell(asCurl("/v1/solve", store.request, apiKey()), "command"),
-  share: async () => copyAndTell(await share(), "link"),
+  share: copyLink,
+  "share-site": copyLink,
+  "save-layout": () => saveJson("layout.json", store.document.site.layout),
+  "save-scenario": saveScenario,
   "save-problem": () => saveJson("problem.json", store.request),
   "save-json": () => saveJson("solution.json", shown.answer),
   "save-svg": savePicture,

@@ -2,13 +2,11 @@
 
 import { board } from "../canvas/board.js";
 import { spelled } from "../document/cells.js";
-import { changeMover } from "../document/edits.js";
-import { nounOf, sceneOf } from "../document/scene.js";
-import { store } from "../document/store.js";
+import { nounOf } from "../document/scene.js";
 import { $, counted, setOptions } from "./page.js";
 import { on } from "./result.js";
 import { shown } from "./showing.js";
-import { edit } from "./tools.js";
+import { editPicked } from "./tools.js";
 
 function factsOf({ id, goal, goal_zone: zone, stops }) {
   const track = shown.answer && board.player.tracks.get(id);
@@ -42,17 +40,13 @@ function showPicked() {
   if (isEditable) showRobot(picked, scene);
 }
 
-function changeRobot(changes) {
-  edit(changeMover(sceneOf(store.problem), board.picked, changes));
-}
-
 board.watch(showPicked);
 on("follow", "input", ({ target }) => {
   board.pick(board.scene.movers.find(({ id }) => id === target.value));
   if (board.pickedPlace) board.view.frame([board.pickedPlace]);
 });
-on("heading", "change", ({ target }) => changeRobot({ heading: target.value }));
-on("drive", "change", ({ target }) => changeRobot({ drive: target.value }));
+on("heading", "change", ({ target }) => editPicked({ heading: target.value }));
+on("drive", "change", ({ target }) => editPicked({ drive: target.value }));
 on("ending", "change", ({ target }) =>
-  changeRobot({ goal_zone: target.value || undefined, goal: undefined }),
+  editPicked({ goal_zone: target.value || undefined, goal: undefined }),
 );

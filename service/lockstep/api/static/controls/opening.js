@@ -1,10 +1,12 @@
 // Opens files and pasted text: a map, its agents, someone's plan, or all three; or a site.
 
+import { board } from "../canvas/board.js";
 import { mapNamedIn, sorted, sortedText } from "../document/files.js";
 import { sceneOf } from "../document/scene.js";
 import { store } from "../document/store.js";
 import { openPlan } from "./checking.js";
-import { $, bringIntoView } from "./page.js";
+import { clearMeter } from "./meter.js";
+import { $, bringIntoView, checkFields } from "./page.js";
 import {
   convert,
   openConverted,
@@ -17,8 +19,10 @@ import { on, say } from "./result.js";
 import { presentMap } from "./showing.js";
 import { look } from "./tools.js";
 
+const UNPROCESSABLE = 422;
+
 let queue = Promise.resolve();
-let waiting = {}; // a `scenario` that came before its map, or a `ros` map before its picture
+const waiting = {}; // a `scenario` that came before its map, or a `ros` map before its picture
 let isTextNew = false; // whether the text in the box is the last thing that the user gave
 
 /** Files are read in the order in which they came. */
@@ -28,20 +32,39 @@ function inTurn(job) {
 }
 
 /** Resolves once the document is what the fields say. Whatever sends the problem waits for it. */
-export const settled = () => inTurn(readAgain);
+export const settled = () =>
+  inTurn(() => {
+    if (!store.document.site) checkFields([$("limit")]);
+    return readAgain();
+  });
 
 /** The same, but text that has just been put in the box is opened first. */
-export const settledWithText = () => (isTextNew ? openBox() : settled());
+export const settledWithText = () => (isTextNew ? openBox().then(settled) : settled());
+
+/** The scenario goes on waiting until a map comes that is surely its own. */
+async function openWithWaitingScenario(bare) {
+  const { scenario } = waiting;
+  try {
+    const converted = await convert({ ...bare.source, scenario });
+    const names = [bare.source.map_name, scenario].map(mapNamedIn);
+    const isForAnother = names.every(Boolean) && names[0] !== names[1];
+    if (!isForAnother && !converted.warnings) waiting.scenario = undefined;
+    await openConverted(converted);
+  } catch (error) {
+    if (error.report?.status !== UNPROCESSABLE) throw error;
+    await openConverted(bare);
+    say("warn", "The scenario does not fit this map", `${error.message}. It waits for its own.`);
+  }
+}
 
 async function openMap(map, picture, scenario) {
-  const waited = waiting.scenario;
-  waiting = {};
   if (map?.problems && !scenario) return openProblems(map.problems);
   const files = { map: map?.content, map_name: map?.name, image: picture?.content };
   const converted = await convert({ ...files, scenario: scenario?.content });
-  return openConverted(
-    converted.grid && waited ? await convert({ ...files, scenario: waited }) : converted,
-  );
+  if (picture) waiting.ros = undefined;
+  if (scenario) waiting.scenario = undefined;
+  const isWaitedFor = converted.grid && waiting.scenario;
+  return isWaitedFor ? openWithWaitingScenario(converted) : openConverted(converted);
 }
 
 /** It goes with the picture on show, if that came alone. */
@@ -65,7 +88,7 @@ async function openScenario(scenario) {
   if (!isBare && (!source?.scenario || isForAnother))
     return say("", "Scenario read", "Now open or paste its map.");
   const fields = isBare ? reading : { cell_size: reading.cell_size }; // a count is its scenario's
-  reopen(await convert({ ...source, scenario }, fields));
+  await reopen(await convert({ ...source, scenario }, fields));
   if (!isForAnother) waiting.scenario = undefined;
   return null;
 }
@@ -89,21 +112,38 @@ async function open(files) {
   if (!map && !picture) bringIntoView("board", "result");
 }
 
-const openText = (text) => inTurn(() => open([sortedText(text)]));
+/** Marks and a meter would seem to belong to what was refused. */
+function openInTurn(sort) {
+  return inTurn(async () => open(await sort())).catch((error) => {
+    board.mark([]);
+    clearMeter();
+    throw error;
+  });
+}
 
-function openBox() {
+const openText = (text) => openInTurn(() => [sortedText(text)]);
+
+/** Text that is refused stays new, so that Solve does not answer for the map before it. */
+async function openBox() {
+  const text = $("text").value;
   isTextNew = false;
-  return openText($("text").value);
+  try {
+    await openText(text);
+  } catch (error) {
+    isTextNew = Boolean(text.trim()) && text === $("text").value;
+    if (isTextNew && error.report) error.message += ". Clear the box to go on with the map on show";
+    throw error;
+  }
 }
 
 function openFiles(list) {
   const files = [...list];
-  return files.length && inTurn(async () => open(await Promise.all(files.map(sorted))));
+  return files.length && openInTurn(() => Promise.all(files.map(sorted)));
 }
 
 store.watch(() => (isTextNew = false));
 on("text", "input", ({ target }) => (isTextNew = Boolean(target.value.trim())));
-for (const id of [...Object.values(READING_FIELDS), "fleet"]) on(id, "change", settled);
+for (const id of [...Object.values(READING_FIELDS), "limit"]) on(id, "change", settled);
 on("load", "click", openBox);
 on("browse", "click", () => $("files").click());
 on("files", "change", ({ target }) => {

@@ -21,4 +21,28 @@ export function bringIntoView(...ids) {
   for (const id of ids) $(id).scrollIntoView({ block: "nearest" });
 }
 
-export const isInField = ({ target }) => Boolean(target.matches?.("textarea, [type=text]"));
+export const isInField = ({ target }) =>
+  Boolean(target.matches?.("textarea, [type=text], [type=number]"));
+
+/** An element with these properties and children. Text stays text. */
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+export const labelOf = (field) => field.labels[0].firstChild.textContent.trim();
+
+/** Throws for the first field in use that holds what it should not. */
+export function checkFields(fields) {
+  const field = [...fields].find((each) => !each.closest("[hidden]") && !each.checkValidity());
+  if (!field) return;
+  const { min, max, step } = field;
+  const kind = step === "any" ? "a number" : "a whole number";
+  const range = max ? `from ${min} to ${Number(max).toLocaleString("en")}` : `of at least ${min}`;
+  throw new Error(`“${labelOf(field)}” must be ${kind} ${range}`);
+}

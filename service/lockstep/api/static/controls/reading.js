@@ -1,38 +1,26 @@
 // Has the service read files, and read them again when a field of theirs changes.
 
-import { carriedOver } from "../document/modes.js";
+import { merged } from "../document/merging.js";
 import { sceneOf } from "../document/scene.js";
+import { newSite } from "../document/site.js";
 import { store } from "../document/store.js";
-import { $, mirror, setOptions } from "./page.js";
-import { say, sayReplaced } from "./result.js";
+import { $, checkFields, mirror } from "./page.js";
+import { say } from "./result.js";
+import { surveyOf } from "./site/survey.js";
 import { work } from "./work.js";
 
 export const READING_FIELDS = { agent_count: "agent-count", cell_size: "cell-size" };
-const NEW_SITE = { robots: 6, radius: 0.3 };
+const RESIZED =
+  "The map has another size. What stood on it has moved along, but drawn walls and arrows have not.";
 
 let mirrored = null;
 
-/** The fleets that a refusal lists, if it asks for one. */
-function fleetsIn({ report }) {
-  const list = report?.errors?.[0].pointer === "/fleet" && /fleet: (.*)/.exec(report.detail)?.[1];
-  return list
-    ? list.match(/'[^']*'|"[^"]*"|[^,\s]+/g).map((name) => name.replace(/^(['"])(.*)\1$/, "$2"))
-    : null;
-}
-
 /** `source` has the files, and `reading` the fields that belong to them. */
 export function convert(source, reading = {}) {
-  const ask = async (post, { fleets, ...fields }) => {
-    const reply = await post("/v1/convert", { ...source, ...fields, allow_bare_map: true });
-    return { ...(await reply.json()), source, reading: { ...fields, fleets } };
-  };
-  return work("Reading", (post) =>
-    ask(post, reading).catch((error) => {
-      const fleets = fleetsIn(error);
-      if (!fleets) throw error;
-      return ask(post, { fleet: fleets[0], fleets });
-    }),
-  );
+  return work("Reading", async (post) => {
+    const reply = await post("/v1/convert", { ...source, ...reading, allow_bare_map: true });
+    return { ...(await reply.json()), source, reading };
+  });
 }
 
 export function openProblems(problems, changes) {
@@ -41,75 +29,64 @@ export function openProblems(problems, changes) {
   store.open(problems, changes);
 }
 
-export function openSite(layout, changes) {
-  store.open(store.document.cases, { site: { ...NEW_SITE, layout }, ...changes });
+/** A site on which no robot can work is refused, and leaves the document as it is. */
+export async function openSite(converted, example = "") {
+  const site = newSite(converted);
+  await work("Reading", () => surveyOf(site));
+  store.open(store.document.cases, { site, example });
 }
 
 const problemsIn = ({ problems, grid }) =>
   grid ? [{ mode: "ghost", grid, agents: [] }] : problems;
 
-function sayWarnings({ warnings = [], reading: { fleets, fleet } }) {
-  const choice = fleets ? [`the file has several fleets' lanes, and these are ${fleet}'s`] : [];
-  const all = [...choice, ...warnings];
-  if (all.length) say("warn", "Ready, but look twice", `${all.join(". ")}.`);
+function sayWarnings({ warnings }) {
+  if (warnings) say("warn", "Ready, but look twice", `${warnings.join(". ")}.`);
 }
 
-export function openConverted(converted) {
+export async function openConverted(converted) {
   const { grid, layout, source, reading } = converted;
-  if (layout && !grid) openSite(layout, { source, reading });
-  else openProblems(problemsIn(converted), { source, reading, isBare: Boolean(grid) });
+  if (layout && !grid) return openSite(converted);
+  const problems = problemsIn(converted);
+  const given = problems.length === 1 ? sceneOf(problems[0]).movers : [];
+  openProblems(problems, { source, reading, given, isBare: Boolean(grid) });
   if (grid)
     say("", "Map read", "Choose a mode and place what moves, or open its scenario or a plan.");
-  sayWarnings(converted);
-}
-
-/** For the map on show, read with other agents or fields. What can be kept of the drawing is. */
-export function reopen(converted) {
-  const { source, reading } = converted;
-  const { isEdited, site } = store.document;
-  if (site || problemsIn(converted).length !== 1) return openConverted(converted);
-  const { problem, keepsWalls } = carriedOver(store.problem, problemsIn(converted)[0], isEdited);
-  store.change({
-    cases: [problem],
-    index: 0,
-    source,
-    reading,
-    isEdited: keepsWalls,
-    isOfPlan: false,
-  });
-  if (keepsWalls) sayReplaced("Your walls are kept. The agents are now the file's.");
-  else if (isEdited) sayReplaced("The map has another size, so it has replaced what you drew.");
   return sayWarnings(converted);
 }
 
-function typedReading() {
-  const { fleets } = store.document.reading;
-  const typed = Object.entries(READING_FIELDS).map(([name, id]) => [name, $(id).valueAsNumber]);
-  const numbers = Object.fromEntries(typed.filter(([, value]) => !Number.isNaN(value)));
-  return fleets ? { fleet: $("fleet").value, fleets } : numbers;
+/** The map on show, with the agents of this reading and all that the user drew. */
+export const mergedWith = (converted) => merged(store.document, problemsIn(converted)[0]);
+
+/** For the map on show, read with other agents or fields. */
+export async function reopen(converted) {
+  const { source, reading } = converted;
+  const { site, cases, isEdited } = store.document;
+  if (site || cases.length > 1 || problemsIn(converted).length > 1) return openConverted(converted);
+  const { changes, losesWalls } = mergedWith(converted);
+  if (losesWalls) store.overwrite({ ...changes, source, reading }, RESIZED);
+  else store.change({ ...changes, source, reading });
+  if (isEdited && !losesWalls)
+    say("", "Ready", "Your walls are kept, and so is all else you drew.");
+  return sayWarnings(converted);
 }
 
 export async function readAgain() {
-  const { source, reading } = store.document;
-  const typed = typedReading();
-  const isAsRead = [...Object.keys(READING_FIELDS), "fleet"].every(
-    (name) => typed[name] === reading[name],
-  );
-  if (source && !isAsRead) reopen(await convert(source, typed));
+  const { source, reading, site } = store.document;
+  if (!source || site) return;
+  const fields = Object.entries(READING_FIELDS).map(([name, id]) => [name, $(id)]);
+  checkFields(fields.map(([, field]) => field));
+  const filled = fields.filter(([, { value }]) => value !== "");
+  const typed = Object.fromEntries(filled.map(([name, field]) => [name, field.valueAsNumber]));
+  if (fields.some(([name]) => typed[name] !== reading[name]))
+    await reopen(await convert(source, typed));
 }
 
 store.watch(() => {
-  const { reading, source, site, cases } = store.document;
-  const canCount = source && !site && cases.length === 1 && sceneOf(store.problem).mode !== "body";
-  $("agent-count-field").hidden = !canCount;
+  const { reading, source, given } = store.document;
+  const hasAgentsToTake = source?.scenario || (source && given?.length);
+  $("agent-count-field").hidden = !hasAgentsToTake || sceneOf(store.problem).mode === "body";
   $("cell-size-field").hidden = !source?.image;
-  $("fleet-field").hidden = !reading.fleets;
   if (reading === mirrored) return;
   mirrored = reading;
   for (const [name, id] of Object.entries(READING_FIELDS)) mirror(id, reading[name]);
-  setOptions(
-    "fleet",
-    (reading.fleets ?? []).map((name) => [name, name]),
-  );
-  $("fleet").value = reading.fleet ?? "";
 });

@@ -1,34 +1,40 @@
 // The panel that says what happened. Everything goes in as text, never as markup.
 
-import { $, bringIntoView, counted } from "./page.js";
+import { $, bringIntoView, counted, element, labelOf, setText } from "./page.js";
 
 const HEADLINES = { 401: "An API key is needed", 503: "The service is busy" };
 const MOST_TROUBLES = 6;
 const RAISE_THE_LIMIT = " A longer time limit, under Options, gives it more of a chance.";
+const FIELDS = { agent_count: "agent-count", cell_size: "cell-size", time_limit_ms: "limit" };
+
+const inSeconds = (milliseconds) =>
+  `${(milliseconds / 1000).toLocaleString("en", { maximumSignificantDigits: 9 })} s`;
+
+/** The service speaks of its own fields, and in milliseconds. */
+export function inPageWords(sentence) {
+  const secondsOf = (number) => inSeconds(Number(number.replaceAll(",", "")));
+  return sentence
+    .replace(/(?<=time_limit_ms\D*)\d+(,\d{3})*(?![\d,]* ms)/g, secondsOf)
+    .replace(/\b(\d[\d,.]*) ms\b/g, (_, number) => secondsOf(number))
+    .replace(/`?\b(agent_count|cell_size|time_limit_ms)\b`?/g, (_, name) => {
+      return `“${labelOf($(FIELDS[name]))}”`;
+    });
+}
 
 export function say(tone, headline, detail = "", facts = "") {
   $("result").dataset.tone = tone;
-  $("take-back").hidden = true;
+  $("adopt").hidden = true;
   listTroubles([]);
-  for (const [id, text] of Object.entries({ headline, detail, facts }))
-    if ($(id).textContent !== text) $(id).textContent = text;
+  setText($("headline"), headline);
+  setText($("detail"), inPageWords(detail));
+  setText($("facts"), facts);
 }
 
-/** For a change that has cost the user something, which a button brings back. */
-export function sayReplaced(detail) {
-  say("warn", "Ready", detail);
-  $("take-back").hidden = false;
-}
-
-/** Under what was last said: the robots that are stuck, and then other lines. */
-export function listTroubles(stuck, others = []) {
-  const lines = [...stuck.slice(0, MOST_TROUBLES).map(({ detail }) => detail), ...others];
-  const itemOf = (textContent, index) =>
-    Object.assign(document.createElement("li"), {
-      textContent,
-      className: index < stuck.length ? "bad" : "",
-    });
-  $("troubles").replaceChildren(...lines.map(itemOf));
+/** Under what was last said. */
+export function listTroubles(lines) {
+  const unlisted = lines.length - MOST_TROUBLES;
+  const all = [...lines.slice(0, MOST_TROUBLES), ...(unlisted > 0 ? [`and ${unlisted} more`] : [])];
+  $("troubles").replaceChildren(...all.map((line) => element("li", {}, line)));
 }
 
 export function sayError({ message, report }) {
@@ -55,7 +61,7 @@ export function on(target, type, action, show = sayError) {
 
 export function saySolution(solution) {
   const { status, steps, lower_bound: bound, reason, detail, cached, stats } = solution;
-  const took = `${stats.solve_ms.toLocaleString("en", { maximumSignificantDigits: 3 })} ms`;
+  const took = inSeconds(stats.solve_ms.toPrecision(3));
   const facts = `${took} · ${stats.algorithm} · ${cached ? "from the cache" : "not cached"}`;
   const advice = reason === "time_limit" ? RAISE_THE_LIMIT : "";
   if (status === "unsolvable") return say("bad", "Unsolvable, proven", `${detail}.`, facts);
@@ -75,9 +81,19 @@ export function saySolution(solution) {
   );
 }
 
-export function sayVerdict({ steps, sum_of_costs: sum, violation }) {
+/** `remarks` are sentences that belong to any verdict. */
+export function sayVerdict({ steps, sum_of_costs: sum, violation, warnings }, remarks = []) {
+  const withRemarks = (sentence) => [sentence, ...remarks].join(" ");
   if (violation)
-    return say("bad", "This plan breaks a rule", `${violation.detail}.`, violation.kind);
+    return say(
+      "bad",
+      "This plan breaks a rule",
+      withRemarks(`${violation.detail}.`),
+      violation.kind,
+    );
+  if (warnings)
+    return say("warn", "A valid plan, but look twice", withRemarks(`${warnings.join(". ")}.`));
   const costs = sum === undefined ? "" : `, and its sum of costs is ${sum.toLocaleString("en")}`;
-  return say("good", `A valid plan of ${counted(steps, "step")}`, `It keeps every rule${costs}.`);
+  const headline = `A valid plan of ${counted(steps, "step")}`;
+  return say("good", headline, withRemarks(`It keeps every rule${costs}.`));
 }

@@ -12,7 +12,7 @@ import { look } from "./tools.js";
 import { beginWork, patiently } from "./work.js";
 
 const STEP_LIMIT_MS = 100;
-const QUIET_CROSSINGS = 2; // of the floor, in which a stop is to be expected
+const QUIET_CROSSINGS = 2; // of the floor, in which a stop is to be expected; an order has two
 
 const floor = () => sceneOf(store.problem);
 const castOf = ({ mode, rows, cols, movers }) =>
@@ -26,18 +26,27 @@ async function nextStep(job, shift) {
   return { grid, problem, reply: await patiently(job, "/v1/advance", { ...request, problem }) };
 }
 
-function sayHowItGoes({ steps, served, finished, lastServed, stuck, robots }) {
+/** Gives the headline and the detail, if all is not well. */
+function troubleOf({ steps, lastServed, lastFinished, stuck, lostWork, robots }) {
+  const quietSteps = QUIET_CROSSINGS * (floor().rows + floor().cols);
+  const since = (step) => counted(steps - step, "step");
+  if (steps - lastServed > quietSteps || stuck.length === robots.length)
+    return ["The shift serves nothing", `No stop has been served for ${since(lastServed)}.`];
+  if (steps - lastFinished > 2 * quietSteps)
+    return ["The shift finishes no order", `None has been finished for ${since(lastFinished)}.`];
+  if (lostWork.length) return ["Some orders cannot be done", ""];
+  return stuck.length ? ["Some robots cannot get on", ""] : null;
+}
+
+function sayHowItGoes(shift) {
+  const { steps, served, finished, stuck, lostWork } = shift;
   const rate = `${(served / steps).toFixed(2)} stops served a step`;
   const facts = `${rate}: ${counted(finished, "order")} in ${counted(steps, "step")}`;
-  const isQuiet = steps - lastServed > QUIET_CROSSINGS * (floor().rows + floor().cols);
-  if (isQuiet || stuck.length === robots.length) {
-    const since = `No stop has been served for ${counted(steps - lastServed, "step")}.`;
-    say("warn", "The shift serves nothing", since, facts);
-  } else {
-    const advice = "Orders go to the tinted stations. Draw a wall, and the robots go round it.";
-    say("good", "Live shift", advice, facts);
-  }
-  listTroubles(stuck);
+  const trouble = troubleOf(shift);
+  const advice = "Orders go to the tinted stations. Draw a wall, and the robots go round it.";
+  if (trouble) say("warn", ...trouble, facts);
+  else say("good", "Live shift", advice, facts);
+  listTroubles([...stuck.map(({ detail }) => detail), ...lostWork]);
 }
 
 async function run(job, shift) {

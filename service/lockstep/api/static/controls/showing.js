@@ -10,16 +10,20 @@ import { stopWork } from "./work.js";
 
 let problem = null;
 
-/** `answer` is the solution or verdict on show. `absorb` may take an edit without a fresh start. */
-export const shown = { answer: null, absorb: null };
+/**
+ * `answer` is the solution or verdict on show, and `problem` is what it answers.
+ * `absorb` may take an edit without a fresh start.
+ */
+export const shown = { answer: null, problem: null, absorb: null };
 
-export function showPlan(answer) {
-  shown.answer = answer;
-  board.show(sceneOf(store.problem), answer?.paths);
+export function showPlan(answer, answered = store.problem) {
+  Object.assign(shown, { answer, problem: answered });
+  board.show(sceneOf(answered), answer?.paths);
 }
 
 /** Plays up to step `last`, or goes straight there for those who want no motion. */
 export function playPlan(last) {
+  bringIntoView("transport", "board", "result");
   if (!matchMedia("(prefers-reduced-motion)").matches) board.player.play(last);
   else if (last !== undefined) board.player.seek(last);
 }

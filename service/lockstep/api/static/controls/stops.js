@@ -2,19 +2,14 @@
 
 import { board } from "../canvas/board.js";
 import { spelled } from "../document/cells.js";
-import { changeMover } from "../document/edits.js";
-import { sceneOf } from "../document/scene.js";
-import { store } from "../document/store.js";
-import { $ } from "./page.js";
+import { $, checkFields } from "./page.js";
 import { on } from "./result.js";
 import { shown } from "./showing.js";
-import { edit } from "./tools.js";
+import { editPicked } from "./tools.js";
 
 let listed = "";
 
-function setStops(stops, gesture) {
-  edit(changeMover(sceneOf(store.problem), board.picked, { stops }), gesture);
-}
+const setStops = (stops, gesture) => editPicked({ stops }, gesture);
 
 function rowOf({ cell }, index, stops) {
   const row = $("stop-row").content.firstElementChild.cloneNode(true);
@@ -29,6 +24,7 @@ function rowOf({ cell }, index, stops) {
   on(part("earlier"), "click", () => swapWith(index - 1));
   on(part("later"), "click", () => swapWith(index + 1));
   on(part("remove"), "click", () => setStops(board.picked.stops.toSpliced(index, 1)));
+  on(part("dwell"), "change", ({ target }) => checkFields([target]));
   on(part("dwell"), "input", ({ target }) => {
     const now = board.picked.stops;
     const changed = { ...now[index], dwell: target.valueAsNumber || 0 };

@@ -1,7 +1,8 @@
 // The toolbar, and what a stroke does with each tool.
 
 import { board } from "../canvas/board.js";
-import { attachGestures, ZOOM_STEP, zoomByKey } from "../canvas/gestures.js";
+import { attachGestures, zoomByKey } from "../canvas/gestures.js";
+import { ZOOM_STEP } from "../canvas/keys.js";
 import { cellsOf } from "../document/cells.js";
 import * as edits from "../document/edits.js";
 import {
@@ -35,6 +36,11 @@ export function takeUp(tool) {
 
 export function edit(changes, gesture) {
   store.revise(withScene(store.problem, changes), { example: "", isEdited: true }, gesture);
+}
+
+/** The board may show only some of the document's movers, as when it checks a plan. */
+export function editPicked(changes, gesture) {
+  edit(edits.changeMover(scene(), robot(), changes), gesture);
 }
 
 function placeRobot(cell, kind, gesture) {
@@ -125,15 +131,15 @@ const TOOLS = {
   },
   pan: {
     hint: "Click a mover to follow it. To draw, choose a tool.",
-    use: (cell, _, pointer) => board.pick(pointer ? board.moverNear(pointer) : board.moverAt(cell)),
+    use: (cell, _, place) => board.pick(place ? board.moverNear(place) : board.moverAt(cell)),
   },
 };
 
-function beginStroke(cell, pointer) {
+function beginStroke(cell, place) {
   const { use, picks, needsRobot } = TOOLS[toolName()];
   const [mover, lacksRobot] = [board.moverAt(cell), needsRobot && !robot()];
   if (mover && (lacksRobot || picks?.())) return board.pick(mover);
-  return lacksRobot ? null : use(cell, Symbol("stroke"), pointer);
+  return lacksRobot ? null : use(cell, Symbol("stroke"), place);
 }
 
 function showTools() {
@@ -180,6 +186,6 @@ on("tools", "change", showTools);
 on("zoom-in", "click", () => board.view.zoomBy(ZOOM_STEP));
 on("zoom-out", "click", () => board.view.zoomBy(1 / ZOOM_STEP));
 on(window, "keydown", (event) => {
-  const isTyping = isInField(event) || event.target.matches?.("select, [type=number]");
-  if (!isTyping && !event.ctrlKey && !event.metaKey) zoomByKey(event);
+  const isTyping = isInField(event) || event.target.matches?.("select");
+  if (!isTyping && !event.ctrlKey && !event.metaKey && !store.document.site) zoomByKey(event);
 });

@@ -4,9 +4,15 @@ import { post } from "../api.js";
 import { $ } from "./page.js";
 import { on, say } from "./result.js";
 
+const GOES_ON = "The clock has stopped, and will go on when it answers.";
 const TICK_MS = 200;
 const RETRY_MS = 500;
+const SLOW_MS = 2000; // after which a call that should take a moment is said to hang
+const HUNG_MS = 30_000; // after which it is made again
 const PASSING = [502, 503, 504];
+
+/** What a job ends with when the user cancels it, and not when another job takes its place. */
+export const CANCELLED = new DOMException("cancelled", "AbortError");
 
 let current = null;
 
@@ -25,17 +31,29 @@ export function beginWork() {
 
 export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
+async function askOnce(signal, path, body) {
+  const alarm = setTimeout(() => {
+    if (!signal.aborted) say("warn", "The service is not answering", GOES_ON);
+  }, SLOW_MS);
+  try {
+    const limit = AbortSignal.any([signal, AbortSignal.timeout(HUNG_MS)]);
+    return await (await post(path, body, apiKey(), limit)).json();
+  } finally {
+    clearTimeout(alarm);
+  }
+}
+
 /** The JSON of a reply. While the service is busy or away, it says so and asks again. */
-export async function patiently({ signal, post }, path, body) {
+export async function patiently({ signal }, path, body) {
   for (;;) {
     try {
-      return await (await post(path, body)).json();
+      return await askOnce(signal, path, body);
     } catch (error) {
       signal.throwIfAborted();
       const status = error.report?.status;
       if (status && !PASSING.includes(status)) throw error;
       const trouble = status === 503 ? "The service is busy" : "The service cannot be reached";
-      say("warn", trouble, "The robots wait, and will go on when it answers.");
+      say("warn", trouble, GOES_ON);
       await pause(RETRY_MS);
     }
   }
@@ -53,6 +71,8 @@ export async function work(doing, job) {
     const outcome = await job(post);
     signal.throwIfAborted();
     return outcome;
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
   } finally {
     clearInterval(clock);
     if (document.activeElement === $("cancel")) $("solve").focus();
@@ -61,6 +81,6 @@ export async function work(doing, job) {
 }
 
 on("cancel", "click", () => {
-  stopWork();
+  current?.abort(CANCELLED);
   say("", "Cancelled", "The service has stopped working on it.");
 });

@@ -1,10 +1,15 @@
-// Drawings that another has replaced in the browser's storage, so that they can be had back.
+// Drawings and sites that others have replaced, kept in the browser so that they can be had back.
+
+import { Watched } from "../watched.js";
 
 const KEY = "lockstep.earlier.1";
-const MOST = 8;
+const MOST = 20;
+
+/** Tells when the list has changed, in this tab or another. */
+export const shelf = new Watched();
 
 /** Each has the `document`, and `when` it was put aside. The newest comes first. */
-export function earlierDrawings() {
+export function earlierWork() {
   try {
     return JSON.parse(localStorage.getItem(KEY)).filter(({ document }) => document.cases.length);
   } catch {
@@ -12,19 +17,24 @@ export function earlierDrawings() {
   }
 }
 
+const contentOf = ({ site, cases, aside }) => JSON.stringify(site ?? [cases, aside]);
+
+/** Gives whether the browser had room for it. */
 export function putAside(document) {
-  const cases = JSON.stringify(document.cases);
-  const others = earlierDrawings().filter((each) => JSON.stringify(each.document.cases) !== cases);
-  const all = [
-    { document: { ...document, source: null, reading: {} }, when: Date.now() },
-    ...others,
-  ];
+  const content = contentOf(document);
+  const others = earlierWork().filter((each) => contentOf(each.document) !== content);
+  const unread = { source: null, reading: {}, given: [] };
+  const all = [{ document: { ...document, ...unread }, when: Date.now() }, ...others];
   for (let count = MOST; count > 0; count -= 1) {
     try {
-      return localStorage.setItem(KEY, JSON.stringify(all.slice(0, count)));
+      localStorage.setItem(KEY, JSON.stringify(all.slice(0, count)));
     } catch {
-      // There is no room, so the oldest goes.
+      continue; // there is no room, so the oldest goes
     }
+    shelf.tell();
+    return true;
   }
-  return null;
+  return false;
 }
+
+addEventListener("storage", ({ key }) => key === KEY && shelf.tell());

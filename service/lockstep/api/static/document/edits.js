@@ -21,7 +21,7 @@ function marked({ grid }, cells, mark) {
   return rows;
 }
 
-function freeName(movers) {
+export function freeName(movers) {
   const taken = new Set(movers.map(({ id }) => id));
   const nameOf = (number) => (number < 26 ? String.fromCharCode(97 + number) : String(number));
   let number = 0;

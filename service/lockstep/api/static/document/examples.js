@@ -121,8 +121,11 @@ const SLIDING_BLOCKS = {
   following: false,
 };
 
-/** Each is the path of a layout. */
-export const SITES = { "A depot, in metres": "/static/site/depot.json" };
+/** Each is the path of a `layout`, with its `vehicles` if it has several types. */
+export const SITES = {
+  "A depot, in metres": "/static/site/depot.json",
+  "A factory with three types of vehicle": "/static/site/factory.json",
+};
 
 export const EXAMPLES = {
   "Three ghosts in a maze": {

@@ -1,9 +1,10 @@
 // What a drawing still lacks, and which cells a fault speaks of.
 
-import { cellsOf } from "./cells.js";
+import { cellsOf, spelled } from "./cells.js";
 import { nounOf } from "./scene.js";
 
 const LONGEST_MARKED_ROW = 500;
+const MOST_NAMED_STOPS = 3;
 // As the service writes ids in a sentence: quoted if they are odd, and a long list cut short.
 const NAME = String.raw`(?![\d,]+ others)(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\S+?(?=[,:;]?(?: |$)))`;
 const NAMES = new RegExp(String.raw`\b(?:agent|robot)s? (${NAME}(?:(?:, | and )${NAME})*)`, "g");
@@ -40,10 +41,27 @@ export function moversNamedIn(scene, sentence) {
 
 export const endsOf = (mover) => [...cellsOf(mover), mover.goal].filter(Boolean);
 
-/** The cells that a proof rests on: those that it names, and the ends of the movers that it names. */
+/** Words for where a robot has yet to go, if it has stops or a zone to end in. */
+export function errandOf({ id, stops = [], goal_zone: zone }) {
+  const more = stops.length > MOST_NAMED_STOPS ? ", and so on" : "";
+  const places = stops.slice(0, MOST_NAMED_STOPS).map(({ cell }) => spelled(cell));
+  const duties = [
+    stops.length && `stop at ${places.join(", then at ")}${more}`,
+    zone && `end in zone ${zone}`,
+  ].filter(Boolean);
+  return duties.length ? `robot ${id} must ${duties.join(", and ")}` : null;
+}
+
+function placesOf(scene, mover) {
+  const zone = scene.zones.find(({ id }) => id === mover.goal_zone);
+  return [...endsOf(mover), ...(mover.stops ?? []).map(({ cell }) => cell), ...(zone?.cells ?? [])];
+}
+
+/** The cells that a proof rests on: those that it names, and where the movers that it names go. */
 export function cellsInProof(scene, sentence) {
   if (scene.mode === "body") return [scene.body[0], ...scene.targets.slice(0, LONGEST_MARKED_ROW)];
-  return [...cellsNamedIn(sentence), ...moversNamedIn(scene, sentence).flatMap(endsOf)];
+  const movers = moversNamedIn(scene, sentence);
+  return [...cellsNamedIn(sentence), ...movers.flatMap((mover) => placesOf(scene, mover))];
 }
 
 /** The cells that an error report speaks of, in its words or by its pointers. */

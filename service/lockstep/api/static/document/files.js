@@ -9,7 +9,9 @@ const PLAN =
   /^agent\s*\d+\s*:\s*\(|^[ \t]*\d+[ \t]*:[ \t]*\(|^solution=|\bschedule['"]?\s*:|"(actualPaths|paths|status)"\s*:/im;
 
 const LAYOUT = /"(layouts?|features|nodes)"\s*:|^levels:|^\s*<(\?xml|model\b)/m;
-const ROS_MAP = /^\s*image\s*:/m;
+// A Compose file names images too, but deeper down and with no resolution.
+const isRosMap = (text) =>
+  /^image\s*:/m.test(text) || (/^ +image\s*:/m.test(text) && /^ +resolution\s*:/m.test(text));
 
 async function textOf(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
@@ -48,7 +50,7 @@ export function sortedText(content) {
 function kindOf(text) {
   const head = text.slice(0, HEAD);
   if (PLAN.test(text)) return "plan";
-  if (ROS_MAP.test(text) && !/\bdimensions\b/.test(text)) return "ros";
+  if (isRosMap(text) && !/\bdimensions\b/.test(text)) return "ros";
   const hasOnlyAgents =
     /\bagents['"]?\s*:/.test(text) && !/\b(map|grid|dimensions)['"]?\s*:/.test(text);
   return SCENARIO.test(head) || AGENT_LIST.test(head) || hasOnlyAgents ? "scenario" : "map";

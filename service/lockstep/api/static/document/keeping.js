@@ -1,16 +1,17 @@
 // Keeps the document over a reload, and keeps the address true to it.
 
 import { putAside } from "./earlier.js";
-import { linkTo, problemInLink } from "./links.js";
+import { inLink, linkTo } from "./links.js";
 import { sceneOf } from "./scene.js";
-import { store } from "./store.js";
+import { storedSite } from "./site.js";
+import { isWork, store } from "./store.js";
 
 const KEY = "lockstep.document.1";
 const QUIET_MS = 500;
 // Each tab has its own document. A new tab begins with the last that any tab kept.
 const SHELVES = ["sessionStorage", "localStorage"];
 
-let linked = null; // the request that the address holds, as JSON
+let linked = null; // what the address holds, as JSON
 let timer = 0;
 let lastKept = null; // the text, as this tab last read or wrote it
 
@@ -18,7 +19,7 @@ export function keptDocument() {
   try {
     lastKept = SHELVES.map((name) => window[name].getItem(KEY)).find(Boolean);
     const kept = JSON.parse(lastKept);
-    return sceneOf(kept.cases[kept.index]) && kept;
+    return sceneOf(kept.cases[kept.index]) && { ...kept, site: kept.site && storedSite(kept.site) };
   } catch {
     return null; // nothing is kept, or the browser forbids storage
   }
@@ -34,13 +35,12 @@ function keepOn(name, text) {
   }
 }
 
-/** A drawing that this document does not descend from is about to be overwritten. */
+/** Work that this document does not descend from is about to be overwritten. */
 function rescueKept() {
   try {
     const text = localStorage.getItem(KEY);
     const kept = JSON.parse(text);
-    const isDrawing = !kept.example && !kept.site && (kept.isEdited ?? true);
-    if (isDrawing && (text !== lastKept || kept.id !== store.document.id)) putAside(kept);
+    if (isWork(kept) && (text !== lastKept || kept.id !== store.document.id)) putAside(kept);
   } catch {
     // Nothing is kept, or the browser forbids storage.
   }
@@ -56,11 +56,18 @@ function keep() {
   return keepAs({}) || keepAs({ source: null });
 }
 
+/** What a link holds of the document. */
+function shared() {
+  if (!store.document.site) return { kind: "map", content: store.request };
+  const { layout, vehicles, minutes, closed, halted } = store.document.site;
+  return { kind: "site", content: { layout, vehicles, minutes, closed, halted } };
+}
+
 export function keepFromNowOn() {
   store.watch(() => {
     clearTimeout(timer);
     timer = setTimeout(keep, QUIET_MS);
-    if (location.hash && (store.document.site || linked !== JSON.stringify(store.request)))
+    if (location.hash && linked !== JSON.stringify(shared()))
       history.replaceState(null, "", location.pathname + location.search);
   });
   addEventListener("pagehide", keep);
@@ -69,22 +76,24 @@ export function keepFromNowOn() {
 
 /** Gives the link, and puts it in the address. */
 export async function share() {
-  const request = JSON.stringify(store.request);
-  const link = await linkTo(store.request);
-  if (!link) throw new Error("this map is too large for a link: download the problem instead");
-  if (request === JSON.stringify(store.request)) {
-    linked = request;
+  const asked = shared();
+  const link = await linkTo(asked);
+  if (!link) throw new Error(`this ${asked.kind} is too large for a link: download it instead`);
+  if (JSON.stringify(asked) === JSON.stringify(shared())) {
+    linked = JSON.stringify(asked);
     history.replaceState(null, "", link);
   }
   return link;
 }
 
-/** What was on show stays one undo away. */
 export async function openLink() {
-  const problem = await problemInLink();
-  if (!problem) return;
-  sceneOf(problem);
-  linked = JSON.stringify(problem);
-  const isOnShow = !store.document.site && linked === JSON.stringify(store.request);
-  if (!isOnShow) store.open([problem], { limit: null });
+  const found = await inLink();
+  if (!found) return;
+  const { kind, content } = found;
+  if (kind === "map") sceneOf(content);
+  else if (!content.layout || !content.vehicles?.length) throw new Error("this link holds no site");
+  linked = JSON.stringify(found);
+  if (linked === JSON.stringify(shared())) return;
+  if (kind === "map") store.open([content], { limit: null });
+  else store.open(store.document.cases, { site: storedSite(content) });
 }

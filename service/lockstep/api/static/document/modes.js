@@ -1,41 +1,47 @@
-// One floor as a problem of another mode, or with agents that were read anew.
+// One floor as a problem of another mode. What that mode has no use for is set aside, not lost.
 
-import { sceneOf, withScene } from "./scene.js";
+import { ARROWS, sceneOf, withScene } from "./scene.js";
 
 const OPTIONS = ["objective", "time_limit_ms", "max_gap", "seed"];
+const NOT_FOR_A_BODY = ["objective", "max_gap", "seed"];
 
-function optionsOf(problem, mode) {
-  const applies = (name) => name in problem && !(mode === "body" && name === "objective");
+export function optionsOf(problem, mode) {
+  const applies = (name) => name in problem && !(mode === "body" && NOT_FOR_A_BODY.includes(name));
   return Object.fromEntries(OPTIONS.filter(applies).map((name) => [name, problem[name]]));
 }
 
-/** Walls stay. So do starts and goals, between ghosts and fleets. */
-export function inMode(problem, mode) {
+/** The walls of `grid`, and on its floor the arrows of `arrows`. */
+function withArrows(grid, arrows = []) {
+  const markOf = (row, col) => (ARROWS.includes(arrows[row]?.[col]) ? arrows[row][col] : ".");
+  return grid.map((line, row) => line.replace(/[.^>v<]/g, (_, col) => markOf(row, col)));
+}
+
+/** Each as the robot that it was, with the ends that it has now. */
+function asRobots(movers, robots) {
+  const byId = new Map(robots.map((robot) => [robot.id, robot]));
+  return movers.map((mover) => ({
+    ...byId.get(mover.id),
+    ...mover,
+    ...(mover.goal && { goal_zone: undefined }),
+  }));
+}
+
+/**
+ * Gives the `problem`, and a new `aside`. That has the problem as it last was in each mode,
+ * and the name of the mode whose `movers` are the latest.
+ */
+export function inMode(problem, mode, aside = {}) {
   const scene = sceneOf(problem);
-  if (scene.mode === mode) return problem;
-  const grid = scene.grid.map((line) => line.replace(/[\^>v<]/g, "."));
-  const movers = (scene.mode === "body" ? [] : scene.movers)
-    .filter(({ start }) => start)
-    .map(({ id, start, goal }) => ({ id, start, goal }));
-  return withScene({ ...optionsOf(problem, mode), mode, grid }, { movers });
-}
-
-/** Words for what `inMode` leaves out, if anything. */
-export function lostInMode(problem, mode) {
-  const { mode: old, movers, targets } = sceneOf(problem);
-  if (old === "body") return (movers.length || targets.length) && "the body and its targets";
-  if (mode === "body") return movers.length && "all that moved";
-  return old === "fleet" && "shapes, stops, arrows and zones";
-}
-
-/** The new problem, with the mode and options of the old; and walls that were drawn, if they fit. */
-export function carriedOver(old, fresh, isEdited) {
-  const before = sceneOf(old);
-  const mode = before.mode === "fleet" ? "fleet" : sceneOf(fresh).mode;
-  const problem = { ...inMode(fresh, mode), ...optionsOf(old, mode) };
-  const { rows, cols, zones } = sceneOf(problem);
-  const keepsWalls = isEdited && rows === before.rows && cols === before.cols;
-  if (!keepsWalls) return { problem, keepsWalls };
-  const floor = { grid: before.grid, zones: zones.length ? zones : before.zones };
-  return { problem: withScene(problem, { ...floor, closures: before.closures }), keepsWalls };
+  if (scene.mode === mode) return { problem, aside };
+  const kept = { ...aside, [scene.mode]: problem };
+  if (scene.mode !== "body") kept.movers = scene.mode;
+  const before = kept[mode] ?? { mode };
+  const latest = kept.movers ? sceneOf(kept[kept.movers]).movers : [];
+  const ends = latest.map(({ id, start, goal }) => ({ id, start, goal }));
+  const movers = mode === "fleet" ? asRobots(ends, sceneOf(before).movers) : ends;
+  const grid = withArrows(scene.grid, sceneOf(before).grid);
+  return {
+    problem: { ...withScene(before, { grid, movers }), ...optionsOf(problem, mode) },
+    aside: kept,
+  };
 }

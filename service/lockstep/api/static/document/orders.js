@@ -1,8 +1,9 @@
 // The work of a live shift: random orders, from anywhere on the floor to a station.
 
 import { anyOf, shuffled } from "../chance.js";
-import { cellsOf } from "./cells.js";
+import { cellsOf, spelled } from "./cells.js";
 import { paintFloor } from "./edits.js";
+import { errandOf } from "./faults.js";
 import { largestRoom } from "./rooms.js";
 import { isFloor, isWall } from "./scene.js";
 
@@ -10,6 +11,7 @@ const CELLS_PER_ROBOT = 25;
 const MOST_ROBOTS = 40; // that are placed on a floor which has none
 const ROBOTS_PER_STATION = 4;
 const IDLE_STEPS = 8; // after which a robot that takes no order is sent somewhere
+const REMEMBERED_STEPS = 30; // for which an order that no robot could do is shown
 const STUCK_STEPS = 3; // after which it is not just one stop that is out of reach
 
 export class Shift {
@@ -17,6 +19,9 @@ export class Shift {
   served = 0;
   finished = 0;
   lastServed = 0; // the step
+  lastFinished = 0;
+  #hopeless = []; // orders that no robot could do: the service's `detail`, and the `step`
+  #shutStations = [];
   #orders = [];
   #dealt = 0;
   #idle = new Map(); // steps in a row, by id
@@ -53,11 +58,20 @@ export class Shift {
     return [...this.#stuck.values()].filter(({ steps }) => steps >= STUCK_STEPS);
   }
 
+  /** Words for the work that cannot be done. */
+  get lostWork() {
+    const stations = this.#shutStations.map(
+      (cell) => `the station at ${spelled(cell)} cannot be reached, or cannot be left`,
+    );
+    return [...stations, ...this.#hopeless.map(({ detail }) => detail)];
+  }
+
   /** The next call. Work that a wall or an arrow has spoiled gives way to other work. */
   request(scene) {
     if (scene.grid !== this.#grid) this.#survey(scene);
     const isSound = ({ stops }) => stops.every(({ cell }) => this.#isWorkable(scene, cell));
     const stations = this.stationsOn(scene).flatMap(({ cells }) => cells);
+    this.#shutStations = stations.filter((cell) => !this.#isWorkable(scene, cell));
     this.#orders = this.#orders.filter(isSound);
     for (let count = this.#orders.length; count < this.robots.length; count += 1) {
       const cells = [anyOf(this.#room.cells), anyOf(stations)];
@@ -100,17 +114,33 @@ export class Shift {
     return [{ cell: cells.find(fits) ?? cells[0] }];
   }
 
+  #whyUndone({ id, detail }) {
+    const cells = this.#orders.find((order) => order.id === id).stops.map(({ cell }) => cell);
+    return `${detail}: ${cells.map(spelled).join(", and then ")}`;
+  }
+
   hear({ paths, robots, closures, orders, stuck, stuck_orders: hopeless = [] }) {
     this.steps += 1;
     paths.forEach(({ id, moves, served }, index) => {
       this.served += served.length;
       if (served.length) this.lastServed = this.steps;
       const isFree = !robots[index].stops?.length;
-      if (served.length && isFree && this.robots[index].stops?.[0]?.order) this.finished += 1;
+      if (served.length && isFree && this.robots[index].stops?.[0]?.order) {
+        this.finished += 1;
+        this.lastFinished = this.steps;
+      }
       this.#idle.set(id, isFree && moves === "W" ? (this.#idle.get(id) ?? 0) + 1 : 0);
     });
-    const counted = (each) => ({ ...each, steps: (this.#stuck.get(each.id)?.steps ?? 0) + 1 });
-    this.#stuck = new Map(stuck.map((each) => [each.id, counted(each)]));
+    const noted = ({ id, reason, detail }) => {
+      const errand = reason === "blocked" && errandOf(robots.find((robot) => robot.id === id));
+      const steps = (this.#stuck.get(id)?.steps ?? 0) + 1;
+      return { id, reason, detail: errand ? `${detail}; ${errand}` : detail, steps };
+    };
+    this.#stuck = new Map(stuck.map((each) => [each.id, noted(each)]));
+    this.#hopeless = [
+      ...hopeless.map((each) => ({ detail: this.#whyUndone(each), step: this.steps })),
+      ...this.#hopeless.filter(({ step }) => this.steps - step < REMEMBERED_STEPS),
+    ];
     this.#orders = (orders ?? []).filter((order) => !hopeless.some(({ id }) => id === order.id));
     Object.assign(this, { robots, closures });
   }

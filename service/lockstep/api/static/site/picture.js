@@ -1,57 +1,41 @@
-// Draws a day on a site, and says what lies under a pointer.
+// Draws a site. A scene has a `plan`, `robots`, the `closed` lanes, and perhaps some of these:
+// `waits` (seconds by node), the `worst` nodes for waiting, and nodes that are `wanted` or `shut`.
 
-import { Brush } from "../canvas/brush.js";
-import { along, apart, distanceToLane, keyOf } from "./plan.js";
+import { drawRobot, drawWay } from "./bodies.js";
+import { dot, LANE_MARKS, PLACE_MARKS, trace } from "./marks.js";
 
 // In pixels.
-const SMALLEST_ROBOT = 8;
-const REACH = 12; // within which a click hits
 const LETTER = 6.5; // wide
 const LINE = 14;
 const NAMED_WIDTH = 90; // between nodes, were they spread evenly, from which they get their names
 const LARGEST_WAIT = 34;
 
 const MOST_NAMES = 400;
+const ZONE_MARKS = {
+  station: (zone) =>
+    !(zone.exclusive || zone.parking || zone.charging || zone.permit_seconds !== undefined),
+  parking: (zone) => zone.parking && !zone.charging,
+  charger: (zone) => zone.charging,
+  door: (zone) => zone.permit_seconds !== undefined,
+  exclusive: (zone) => zone.exclusive,
+};
 
-const nearest = (items, distanceTo, reach) =>
-  items.reduce(
-    (best, item) => (distanceTo(item) < best.far ? { item, far: distanceTo(item) } : best),
-    { far: reach },
-  ).item;
-
-/** A robot, or else a node, or else a lane. */
-export function thingAt({ plan, robots }, place, scale) {
-  const reach = REACH / scale;
-  const robot = nearest(
-    robots,
-    (each) => apart(each.place, place) - each.radius,
-    reach / 2 + 4 / scale,
-  );
-  const node = nearest([...plan.nodes.values()], (each) => apart(each, place), 0.75 * reach);
-  if (robot || node) return robot ? { robot } : { node };
-  const lanes = [...plan.lanes.values()].filter(({ isLift }) => !isLift);
-  return { lane: nearest(lanes, (each) => distanceToLane(place, each), reach) };
-}
-
-export function drawDay(view, colours, day) {
-  const brush = new Brush(view.canvas, view, colours);
-  drawLevels(brush, day.plan);
-  drawWaits(brush, day);
-  drawLanes(brush, day);
-  drawNodes(brush, day);
-  day.robots.forEach((robot, index) => drawWay(brush, robot, colours.mover(index)));
-  drawNames(brush, day.plan);
-  day.robots.forEach((robot, index) => drawRobot(brush, robot, index, day.stuck));
+export function drawSite(
+  brush,
+  { plan, robots, closed, waits = new Map(), worst = [], wanted = [], shut = [] },
+) {
+  const nodesOf = (ids) => ids.map((id) => plan.nodes.get(id));
+  drawLevels(brush, plan);
+  drawWaits(brush, plan, waits);
+  drawLanes(brush, plan, closed);
+  drawNodes(brush, plan);
+  PLACE_MARKS.shut.draw(brush, nodesOf(shut));
+  PLACE_MARKS.worst.draw(brush, nodesOf(worst));
+  PLACE_MARKS.wanted.draw(brush, nodesOf(wanted));
+  for (const robot of robots) drawWay(brush, plan, robot);
+  drawNames(brush, plan, nodesOf(worst));
+  for (const robot of robots) drawRobot(brush, robot);
   drawScale(brush);
-}
-
-function trace(pen, course) {
-  course.forEach(({ row, col }, index) => pen[index ? "lineTo" : "moveTo"](col, row));
-}
-
-function dot(pen, { row, col }, radius) {
-  pen.moveTo(col + radius, row);
-  pen.arc(col, row, radius, 0, 2 * Math.PI);
 }
 
 function drawLevels(brush, { levels }) {
@@ -63,64 +47,51 @@ function drawLevels(brush, { levels }) {
   }
 }
 
-function drawWaits(brush, { plan, waits }) {
+function drawWaits(brush, plan, waits) {
   const longest = [...waits.values()].reduce((most, each) => Math.max(most, each), 30);
-  for (const [id, seconds] of waits) {
-    const radius = (LARGEST_WAIT * Math.sqrt(seconds / longest)) / brush.scale;
-    brush.fill(brush.colours.bad, (pen) => dot(pen, plan.nodes.get(id), radius), 0.18);
-  }
+  const places = [...waits].map(([id, seconds]) => ({
+    ...plan.nodes.get(id),
+    pixels: LARGEST_WAIT * Math.sqrt(seconds / longest),
+  }));
+  PLACE_MARKS.waits.draw(brush, places);
 }
 
-function traceArrow(pen, lane, size) {
-  const [tail, tip] = [along(lane, 0.5), along(lane, 0.52)];
-  const [down, right] = ["row", "col"].map(
-    (axis) => ((tip[axis] - tail[axis]) / apart(tail, tip)) * size,
-  );
-  const wing = (side) => ({
-    row: tip.row - down + side * right,
-    col: tip.col - right - side * down,
-  });
-  trace(pen, [wing(0.8), tip, wing(-0.8)]);
-}
-
-function drawLanes(brush, { plan, closed }) {
-  const { colours, scale } = brush;
-  const lanes = [...plan.lanes.values()].filter(({ isLift }) => !isLift);
-  const open = (pen) => {
-    for (const lane of lanes) {
-      trace(pen, lane.course);
-      const isOneWay = !plan.lanes.has(keyOf(lane.end, lane.start));
-      if (isOneWay && lane.length * scale > 2 * REACH) traceArrow(pen, lane, 4 / scale);
-    }
+function drawLanes(brush, plan, closed) {
+  const kindOf = ({ start, end, isLift }) => {
+    if (isLift) return "lifts";
+    return plan.hasLane(end, start) ? "twoWay" : "oneWay";
   };
-  brush.stroke(colours.faint, 1.5 / scale, open, 0.6);
-  brush.stroke(colours.bad, 4 / scale, (pen) => closed.forEach(({ course }) => trace(pen, course)));
-}
-
-function drawNodes(brush, { plan, wanted }) {
-  const { colours, scale } = brush;
-  const nodesOf = (ids) => ids.map((id) => plan.nodes.get(id));
-  for (const { nodes, exclusive } of plan.zones) {
-    const half = (exclusive ? 9 : 6) / scale;
-    const squares = (pen) =>
-      nodesOf(nodes).forEach(({ row, col }) =>
-        pen.rect(col - half, row - half, 2 * half, 2 * half),
-      );
-    if (exclusive) brush.stroke(colours.faint, 1 / scale, squares);
-    else brush.fill(colours.wall, squares);
-  }
-  brush.fill(colours.faint, (pen) => plan.nodes.forEach((node) => dot(pen, node, 2.5 / scale)));
-  brush.stroke(colours.accent, 3 / scale, (pen) =>
-    nodesOf(wanted).forEach((node) => dot(pen, node, 13 / scale)),
+  const { lifts = [], twoWay = [], oneWay = [] } = Object.groupBy(plan.lanes, kindOf);
+  const isClosed = (lane) =>
+    closed.some(({ start, end }) => start === lane.start && end === lane.end);
+  LANE_MARKS.lane.draw(brush, twoWay);
+  LANE_MARKS.oneWay.draw(brush, oneWay);
+  LANE_MARKS.closed.draw(brush, [...twoWay, ...oneWay].filter(isClosed));
+  PLACE_MARKS.lift.draw(
+    brush,
+    lifts.flatMap(({ course }) => [course[0], course.at(-1)]),
   );
 }
 
-/** Those of zones first, and each only where it covers no other. */
-function drawNames(brush, { nodes, zones }) {
+function drawNodes(brush, { nodes, zones }) {
+  const { colours, scale } = brush;
+  brush.fill(colours.faint, (pen) => nodes.forEach((node) => dot(pen, node, 2.5 / scale)));
+  for (const [name, applies] of Object.entries(ZONE_MARKS)) {
+    const ids = zones.filter(applies).flatMap((zone) => zone.nodes);
+    PLACE_MARKS[name].draw(
+      brush,
+      ids.map((id) => nodes.get(id)),
+    );
+  }
+}
+
+/** Those of the worst nodes first, then those of zones, and each only where it covers no other. */
+function drawNames(brush, { nodes, zones }, worst) {
   const { bounds, colours, scale } = brush;
   const seen = [...nodes.values()].filter((node) => brush.sees(node));
   const hasRoom = (bounds.right - bounds.left) * scale > NAMED_WIDTH * Math.sqrt(seen.length);
   const names = [
+    ...worst.map((node) => [node.id, node, LINE + 6, colours.bad]),
     ...zones.map(({ id, nodes: [first] }) => [id, nodes.get(first), -LINE - 2, colours.ink]),
     ...(hasRoom ? seen : []).map((node) => [node.id, node, LINE, colours.faint]),
   ];
@@ -138,30 +109,6 @@ function drawNames(brush, { nodes, zones }) {
     written.push({ ...place, half });
     brush.caption(name, place, colour);
   }
-}
-
-/** What it holds is broad, and the rest of its route dotted. */
-function drawWay(brush, robot, colour) {
-  const { pen, scale } = brush;
-  const traceOf = (first, ids) => () =>
-    ids.forEach((id, index) => {
-      const lane = robot.plan.lanes.get(keyOf(ids[index - 1] ?? first, id));
-      if (!lane.isLift) trace(pen, lane.course);
-    });
-  const width = brush.atLeast(2 * robot.radius, 1.4 * SMALLEST_ROBOT);
-  brush.stroke(colour, width, traceOf(robot.at, robot.released), 0.4);
-  pen.setLineDash([1 / scale, 6 / scale]);
-  brush.stroke(colour, 3 / scale, traceOf(robot.released.at(-1) ?? robot.at, robot.route));
-  pen.setLineDash([]);
-}
-
-function drawRobot(brush, { id, place, radius, halted }, index, stuck) {
-  const { colours, scale } = brush;
-  const size = brush.atLeast(radius, SMALLEST_ROBOT);
-  brush.fill(halted ? colours.faint : colours.mover(index), (pen) => dot(pen, place, size));
-  brush.caption(id, place, halted ? colours.floor : colours.inkOn(index));
-  if (halted || stuck.some((each) => each.id === id))
-    brush.stroke(colours.bad, 3 / scale, (pen) => dot(pen, place, size + 4 / scale));
 }
 
 function drawScale(brush) {

@@ -40,23 +40,30 @@ function read(layout) {
     height,
   }));
   const placeOf = ({ x, y }, level) => {
-    const corner = levels[names.indexOf(level)];
+    const corner = levels[Math.max(names.indexOf(level), 0)];
     return { row: corner.row + top - y, col: corner.col + x - left };
   };
   const nodes = new Map(
     layout.nodes.map((node) => [node.id, { ...node, ...placeOf(node, node.level) }]),
   );
+  const lanes = lanesOf(layout, nodes, placeOf);
+  const byEnds = Map.groupBy(lanes, ({ start, end }) => keyOf(start, end));
   return {
     rows: Math.ceil(names.length / across) * height,
     cols: across * width,
     levels,
     nodes,
-    lanes: lanesOf(layout, nodes, placeOf),
+    lanes,
     zones: layout.zones ?? [],
+    placeOf,
+    hasLane: (start, end) => byEnds.has(keyOf(start, end)),
+    /** Of the lanes with these ends, the last that a type may use. */
+    laneFor: (type, start, end) =>
+      byEnds.get(keyOf(start, end))?.findLast(({ types }) => !types || types.includes(type)),
   };
 }
 
-/** One for each way that can be driven, by `keyOf`. */
+/** One for each way that can be driven. */
 function lanesOf({ edges }, nodes, placeOf) {
   const turned = ({ start, end, via = [], ...rest }) => ({
     ...rest,
@@ -65,30 +72,57 @@ function lanesOf({ edges }, nodes, placeOf) {
     via: via.toReversed(),
   });
   const ways = edges.flatMap((edge) => (edge.two_way ? [edge, turned(edge)] : [edge]));
-  return new Map(
-    ways.map((edge) => {
-      const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];
-      const course = [from, ...(edge.via ?? []).map((each) => placeOf(each, from.level)), to];
-      const isLift = from.level !== to.level;
-      const length = isLift
-        ? Math.hypot(from.x - to.x, from.y - to.y)
-        : course.slice(1).reduce((sum, each, index) => sum + apart(each, course[index]), 0);
-      return [keyOf(edge.start, edge.end), { ...edge, course, length, isLift }];
-    }),
-  );
+  return ways.map((edge) => {
+    const [from, to] = [nodes.get(edge.start), nodes.get(edge.end)];
+    const course = [from, ...(edge.via ?? []).map((each) => placeOf(each, from.level)), to];
+    const isLift = from.level !== to.level;
+    const length = course
+      .slice(1)
+      .reduce((sum, each, index) => sum + apart(each, course[index]), 0);
+    return { ...edge, course, length, isLift };
+  });
 }
 
-/** The place that lies a share of the way along a lane. */
+/** What closes a lane, in each direction in which it runs. */
+export function bothWays(plan, { start, end }) {
+  const ways = [
+    { start, end },
+    { start: end, end: start },
+  ];
+  return ways.filter((way) => plan.hasLane(way.start, way.end));
+}
+
+/** In degrees anticlockwise from the right, as the API has headings. */
+const bearingOf = (from, to) => (Math.atan2(from.row - to.row, to.col - from.col) * 180) / Math.PI;
+
+/** The shorter turn from one heading to another. */
+export const turnBetween = (from, to) => ((((to - from) % 360) + 540) % 360) - 180;
+
+/** The place that lies a share of the way along a lane, and the lane's `bearing` there. */
 export function along({ course, length, isLift }, share) {
   if (isLift) return share < 0.5 ? course[0] : course.at(-1);
   let left = share * length;
+  let place = course[0];
   for (const [index, to] of course.slice(1).entries()) {
     const from = course[index];
-    const part = left / (apart(from, to) || 1);
-    if (part <= 1) return between(from, to, part);
-    left -= apart(from, to);
+    const span = apart(from, to);
+    if (span)
+      place = { ...between(from, to, Math.min(left / span, 1)), bearing: bearingOf(from, to) };
+    left -= span;
+    if (span && left <= 0) break;
   }
-  return course.at(-1);
+  return place;
+}
+
+/** How a robot faces there. It is undefined in a lift, where a robot does not turn. */
+export function headingOn(lane, share) {
+  const { bearing } = along(lane, share);
+  return bearing === undefined ? undefined : (lane.heading ?? bearing + (lane.orientation ?? 0));
+}
+
+export function isDrivenBackwards(lane) {
+  const facing = lane && headingOn(lane, 0);
+  return facing !== undefined && Math.abs(turnBetween(facing, along(lane, 0).bearing)) > 135;
 }
 
 const between = (from, to, share) => ({
