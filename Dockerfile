@@ -17,7 +17,8 @@ ENV PATH=/opt/lockstep/bin:$PATH \
     NUMBA_CPU_NAME=generic \
     NUMBA_CPU_FEATURES=""
 RUN python -c "import lockstep.api, lockstep.engine.runtime.kernels as k; k.compile_all()" \
-    && chmod -R a+rX /opt/lockstep/kernels
+    && chmod -R a+rX /opt/lockstep/kernels \
+    && install --directory --owner 10001 --group 10001 /var/lib/lockstep
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=10s --timeout=3s --start-period=10s \

@@ -34,3 +34,32 @@ services:
     image: redis:7-alpine
     user: redis
     command: [redis-server, --save, "", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
+
+  # These two start only with `--profile control`. The control needs LOCKSTEP_API_KEYS.
+  mosquitto:
+    <<: *locked-down
+    profiles: [control]
+    image: eclipse-mosquitto:2
+    user: mosquitto
+    volumes: ["./control/mosquitto.conf:/mosquitto/config/mosquitto.conf:ro"]
+    ports: ["127.0.0.1:1883:1883"]
+  control:
+    <<: *locked-down
+    profiles: [control]
+    build: ..
+    command: [control, /site/settings.json]
+    environment:
+      LOCKSTEP_API_KEYS: ${LOCKSTEP_API_KEYS:-}
+      LOCKSTEP_BROKER_USERNAME: ${LOCKSTEP_BROKER_USERNAME:-}
+      LOCKSTEP_BROKER_PASSWORD: ${LOCKSTEP_BROKER_PASSWORD:-}
+    volumes:
+      - ./control/settings.json:/site/settings.json:ro
+      - ../examples/factory.lif.json:/site/layout:ro
+      - control-store:/var/lib/lockstep
+    ports: ["127.0.0.1:8100:8100"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8100/healthz', timeout=2)"]
+    depends_on: [mosquitto]
+
+volumes:
+  control-store:

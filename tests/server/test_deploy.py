@@ -6,6 +6,8 @@ import subprocess
 import pytest
 import yaml
 
+from lockstep.control.configuration import read_configuration
+from lockstep.formats.text import File
 from lockstep.server.capacity import memory_ceiling_mb
 from lockstep.server.master import GRACE_SECONDS
 from lockstep.settings import Settings
@@ -106,3 +108,15 @@ def test_the_manifests_leave_room_for_the_memory_ceiling_and_the_drain():
 def test_kubernetes_runs_the_image_of_this_version():
     manifest = (ROOT / "deploy/kubernetes/lockstep.yaml").read_text()
     assert f"image: lockstep-service:{__version__}\n" in manifest
+
+
+def test_the_control_in_the_compose_file_has_settings_that_fit_it():
+    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
+    control = services["control"]
+    sources = {each.split(":")[1]: each.split(":")[0] for each in control["volumes"]}
+    settings = json.loads((ROOT / "deploy" / sources[control["command"][1]]).read_text())
+    settings["layout"] = str(ROOT / "deploy" / sources[settings["layout"]])
+    configuration = read_configuration(File(json.dumps(settings)), Settings())
+    assert configuration.broker in control["depends_on"]
+    assert sources[str(configuration.store.parent)] == "control-store"
+    assert control["ports"][0].endswith(configuration.bind.removeprefix("0.0.0.0"))

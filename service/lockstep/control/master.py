@@ -184,7 +184,7 @@ class Master:
             yield self._no_reply
         fleet = self.ledger.fleet
         for name, vehicle in fleet.items():
-            if detail := condition_of(vehicle).detail:
+            if (detail := condition_of(vehicle).detail) and not vehicle.kept.is_away:
                 yield f"vehicle {name_of(name)}: {detail}"
         yield from (each.detail for each in self.reply.stuck if _is_ready(fleet[each.id]))
         yield from (each.detail for each in self.reply.stuck_orders)
