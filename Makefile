@@ -8,7 +8,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command 'make lock'
 
-.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-methods bench-dispatch bench-control bench-limits bench-http openapi sdks lock
+.PHONY: install run test quick lint image check-image vda5050 bench bench-crowds bench-fleets bench-jams bench-league bench-methods bench-dispatch bench-opentcs bench-control bench-limits bench-http openapi sdks lock
 
 install: .venv/.dev
 
@@ -62,6 +62,10 @@ bench-methods: install
 
 bench-dispatch: install
 	$(BIN)/python -m benchmarks.dispatch $(or $(DATA),$(error give the sites as DATA=folder))
+
+bench-opentcs: install
+	$(BIN)/python -m benchmarks.opentcs $(or $(DATA),$(error give DATA=folder)) \
+		$(or $(KERNEL),$(error give the address of an openTCS kernel as KERNEL=url))
 
 bench-control: install
 	PYTHONPATH=examples/control $(BIN)/python -m benchmarks.control $(if $(CHAOS),--chaos $(CHAOS))
