@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 from benchmarks import trials
 from benchmarks.report import print_machine, print_row
+from lockstep.engine.runtime.kernels import compile_all
 
 
 def gives(value):
@@ -40,17 +41,6 @@ METHODS = {
     "guide paths": ({"ghost.makespan._follow_guide_paths": NOTHING}, [trials.huge_floors]),
     "peeling": ({"ghost.makespan._peel_leaves": ends_with(False)}, [trials.crowded_mazes]),
     "shortcuts": ({"ghost.makespan.take_shortcuts": NOTHING}, [trials.puzzles]),
-    "fleet annealing": (
-        {
-            "fleet.sum_of_costs.can_anneal": gives(False),
-            "fleet.makespan.can_anneal": gives(False),
-        },
-        [trials.mixed_fleets, trials.mixed_fleets_by_makespan],
-    ),
-    "fleet relaxation": (
-        {"fleet.solve._raise_tolls": NOTHING},
-        [trials.mixed_fleets, trials.cramped_fleets],
-    ),
     "long tour": ({"fleet.solve.is_long_tour": ends_with(False)}, [trials.long_tours]),
     "fleet groups": (
         {"fleet.solve.bound_by_groups": NOTHING},
@@ -60,7 +50,10 @@ METHODS = {
     "fleet pebbles": ({"fleet.solve._adopt_pebble_routes": NOTHING}, [trials.cramped_fleets]),
     "ejection chains": ({"fleet.solve.lower_sum_of_costs": NOTHING}, [trials.mixed_fleets]),
     "maximum flow": ({"fleet.solve.settle_by_flow": NOTHING}, [trials.fleets_with_a_zone]),
-    "prioritized planning": ({"ghost.makespan._route_in_order": ends_with({})}, [trials.crowds]),
+    "prioritized planning": (
+        {"ghost.makespan._route_in_order": ends_with({})},
+        [trials.crowds, trials.sparse_crowds],
+    ),
     "negotiated congestion": (
         {"ghost.negotiation.Negotiation._by_price": NOTHING},
         [trials.dense_crowds],
@@ -75,17 +68,17 @@ METHODS = {
         {"ghost.sum_of_costs.search_neighbourhoods": NOTHING},
         [trials.delays, trials.least_costs],
     ),
-    "ghost relaxation": ({"ghost.sum_of_costs._raise_tolls": NOTHING}, [trials.delays]),
+    "ghost relaxation": ({"ghost.sum_of_costs._relax": NOTHING}, [trials.delays]),
     "conflict-based search": ({"ghost.sum_of_costs._search_groups": NOTHING}, [trials.least_costs]),
     "whole plans of small fleets": (
-        {"fleet.advance.is_small": gives(False)},
+        {"fleet.far_sight.is_small": gives(False)},
         [trials.cramped_shifts],
     ),
     "EPIBT": ({"fleet.advance.Epibt": gives(None)}, [trials.packed_shifts]),
     "turns at stations": ({"fleet.advance.admit": gives(None)}, [trials.shifts_with_stations]),
     "weights of queues": (
         {"search.windowed.planner.inherit": gives(None)},
-        [trials.shifts_with_stations, trials.packed_shifts],
+        [trials.shifts_in_corridors],
     ),
 }
 
@@ -128,8 +121,7 @@ def main():
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     options = parser.parse_args()
     print_machine()
-    for trial in (trials.contest_maps, trials.contest_maps_by_bfs):
-        list(trial(options.data))  # the kernels are loaded before any is timed
+    compile_all()  # before any is timed
     for name in options.methods:
         replacements, its_trials = METHODS[name]
         for trial in its_trials:

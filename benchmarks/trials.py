@@ -53,6 +53,11 @@ def crowds(data):
         yield solved(problem_of(data / "movingai", row), time_limit_ms=2_000)
 
 
+def sparse_crowds(_):
+    for side, agents in (256, 100), (384, 300), (512, 500):
+        yield solved(huge_floor(side, agents))
+
+
 def dense_crowds(data):
     for row in rows_of(data / "dense/anchors.tsv"):
         scenario = (data / "dense" / row["scenario"]).resolve()
@@ -90,14 +95,10 @@ def least_costs(data):
         yield solved(problem, objective="sum_of_costs", time_limit_ms=2_000)
 
 
-def mixed_fleets(data, objective="sum_of_costs"):
+def mixed_fleets(data):
     for row in rows_of(data / "fleets/anchors.tsv"):
         problem = json.loads((data / "fleets" / row["file"]).read_text())
-        yield solved(problem, objective=objective, time_limit_ms=10_000)
-
-
-def mixed_fleets_by_makespan(data):
-    return mixed_fleets(data, "makespan")
+        yield solved(problem, time_limit_ms=10_000)
 
 
 def cramped_fleets(_):
@@ -133,6 +134,12 @@ def packed_shifts(data):
     grid = fleets.read_map(data / "movingai/random-32-32-20.map")
     for robots in (400, 600):
         yield Result(1 / shift.shift(calls.advance, grid, robots, 1, 100)["stops_served"])
+
+
+def shifts_in_corridors(data):
+    for name, robots in ("maze-32-32-4", 100), ("maze-32-32-2", 100), ("room-32-32-4", 200):
+        grid = fleets.read_map(data / f"movingai/{name}.map")
+        yield Result(1 / shift.shift(calls.advance, grid, robots, 1, 200)["stops_served"])
 
 
 def shifts_with_stations(data):

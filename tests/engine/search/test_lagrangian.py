@@ -11,15 +11,12 @@ from lockstep.engine.runtime.scheduler import at_most
 from lockstep.engine.search.bounds.lone_distances import lone_distances
 from lockstep.engine.search.incumbent import Incumbent
 from lockstep.engine.search.lagrangian.ascent import raise_bound
-from lockstep.engine.search.lagrangian.fleets import FleetRelaxation
-from lockstep.engine.search.lagrangian.ghosts import GhostRelaxation
+from lockstep.engine.search.lagrangian.relaxation import GhostRelaxation
 from lockstep.engine.space.components import split
-from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import grid_of
 from lockstep.engine.space.tiles import tiles_of
 from lockstep.schemas.base import load
 from lockstep.schemas.problem import ProblemSchema
-from tests.reference import fleets
 from tests.reference.fleet import brute_force
 from tests.support.calls import SETTINGS, solve
 from tests.support.maps import crowd, fleet, random_trips, robot
@@ -61,22 +58,6 @@ def test_for_ghosts_it_is_true_and_often_the_least_cost():
             delayed += alone < least
             closed += alone < least == bound
     assert closed > delayed / 3 > 2
-
-
-@pytest.mark.parametrize("steps", [2, 30])
-@pytest.mark.slow
-def test_for_fleets_it_is_true_however_short_its_table(steps):
-    exact = solvable = 0
-    for seed in range(70):
-        document = fleets.tiny(seed) | {"objective": "sum_of_costs"}
-        if (least := brute_force(document)) is not None:
-            budget = Budget(math.inf, 1 << 30)
-            own = Fleet(load(ProblemSchema(), document, SETTINGS).problem, budget)
-            bound = bound_of(budget.run(FleetRelaxation.of(own, steps)), budget, least)
-            assert bound <= least, seed
-            solvable += 1
-            exact += bound == least
-    assert exact > solvable / 2 > 10
 
 
 def test_it_proves_a_good_part_of_a_crowds_delay():

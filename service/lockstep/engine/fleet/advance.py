@@ -1,25 +1,21 @@
 """A fleet's next moves: a window of routes is improved for as long as time lasts, and moved on."""
 
 import math
-import random
-from collections.abc import Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from lockstep.engine.fleet import jams
+from lockstep.engine.fleet.far_sight import FarSight
 from lockstep.engine.fleet.memos import Memo, read_memo, written
-from lockstep.engine.fleet.small_fleet import is_small, small_plan
-from lockstep.engine.fleet.standing import endangered, fleet_after, places_in, robots_after
-from lockstep.engine.fleet.whole_routes import WholeRoutes
+from lockstep.engine.fleet.standing import places_in, robots_after
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.search.windowed.epibt import Epibt
 from lockstep.engine.search.windowed.legs import Legs
 from lockstep.engine.search.windowed.planner import WindowPlanner
 from lockstep.engine.search.windowed.stations import admit
 from lockstep.engine.search.windowed.window import STEPS, move_on, new_window
-from lockstep.engine.space.fleet import Fleet
 from lockstep.engine.space.grid import Route, letters_of, route_of
 from lockstep.engine.space.guidance import guidance_of, learn_flows
 from lockstep.engine.space.running_fleet import RunningFleet
@@ -31,8 +27,6 @@ from lockstep.model.robots import closures_after
 STRIDE = 5  # of a window's moves are made; the rest were its view ahead
 _TABLES_SHARE = 0.7  # of the time; a robot without a table heads straight for its stop
 _FLOWS_SHARE = 0.6  # of a call's time, until the flows of a crowded floor are known
-_WHOLE_SHARE, _LATER_WHOLE_SHARE = 0.8, 0.2  # for a small fleet's plan, in the first window or not
-_JAMS_SHARE = 0.5  # of the time that is left, for ways out
 _LEAST_SECONDS, _LEAST_PER_ROBOT = 0.005, 15e-6  # with less, a fleet would stand still for ever
 _GRACE, _GRACE_PER_CELL = 0.04, 50e-9  # seconds past the limit, for the first window to be legal
 _COUNTS = ["lost", "stalled", "behind", "queued"]  # of the window, that memos keep
@@ -60,28 +54,23 @@ class Advancer:
         self._legs = Legs(fleet, window, motions, guidance.key)
         self._planner = WindowPlanner(window, seed, budget)
         self._epibt = Epibt(fleet, window, seed) if fleet.is_dense else None
-        self._whole = WholeRoutes(window.booked_until)
-        self._is_planned = False
-        """Whether whole routes do all the work."""
-        self._blocked: jams.Blocked = {}
-        self._recall(list(map(read_memo, (robot.memo for robot in problem.robots))))
-        # A search that failed in the last call should not fail in the same way again.
-        salt = int(window.robots["lost"].sum() + window.robots["state"].sum())
-        self._random = random.Random(seed + salt)
-
-    def _recall(self, memos: list[Memo]) -> None:
-        """A whole route is kept only if it can still be driven."""
-        window = self._window
-        for name in _COUNTS:
-            window.robots[name] = list(map(attrgetter(name), memos))
-        letters = "".join(memo.moves.ljust(STEPS, "W") for memo in memos)
-        window.moves[:] = route_of(letters).reshape(-1, STEPS)
+        memos = [read_memo(robot.memo) for robot in problem.robots]
+        self._recall(memos)
+        self._far = FarSight(fleet, window, seed, budget, self._latest)
+        self._whole = self._far.whole
         routes = {
             number: route_of(memo.whole_route)
             for number, memo in enumerate(memos)
             if memo.whole_route
         }
-        self._latest.try_to_run(self._whole.add(self._fleet, routes))
+        self._latest.try_to_run(self._whole.add(fleet, routes))  # those that can still be driven
+
+    def _recall(self, memos: list[Memo]) -> None:
+        window = self._window
+        for name in _COUNTS:
+            window.robots[name] = list(map(attrgetter(name), memos))
+        letters = "".join(memo.moves.ljust(STEPS, "W") for memo in memos)
+        window.moves[:] = route_of(letters).reshape(-1, STEPS)
 
     def advance(self, steps: int) -> NextMoves | None:
         """None if it has not found legal moves. When time runs out, the robots end their routes
@@ -97,7 +86,7 @@ class Advancer:
             share = 1 / math.ceil((steps - done) / full_stride)
             least = 0 if done else _LEAST_SECONDS + _LEAST_PER_ROBOT * len(window.robots)
             cut_off = self._find_legs(self._budget.share(share, least))
-            self._see_to_jams(done, cut_off)
+            self._far.see_to(done, cut_off)
             budget = self._budget.share(share, least)
             if not self._make_legal(done, self._latest.share(1, budget.seconds_left)):
                 return None
@@ -106,7 +95,7 @@ class Advancer:
             plan[:, done : done + stride] = window.moves[:, :stride]
             move_on(window, stride)
             self._whole.move_on(stride)
-        return NextMoves(letters_of(plan), self._memos(), cut_off, self._blocked)
+        return NextMoves(letters_of(plan), self._memos(), cut_off, self._far.blocked)
 
     def has_reached_a_stop(self) -> Mask:
         """Per robot: whether it has served one, or stands on its first."""
@@ -134,62 +123,6 @@ class Advancer:
         admit(self._fleet, window, places_in(window))
         return cut_off
 
-    def _see_to_jams(self, done: int, cut_off: list[int]) -> None:
-        if self._is_planned:
-            return
-        robots = self._window.robots
-        is_stalled = robots["stalled"] >= jams.patience_of(self._fleet)
-        if is_small(self._fleet) and not (done and self._whole.routes):
-            self._is_planned = self._plan_whole(done, cut_off)
-            if self._is_planned:
-                self._blocked = {}
-                return
-            if not self._whole.routes:
-                is_stalled = robots["left"] > 0
-        self._blocked = {
-            number: others
-            for number, others in self._blocked.items()
-            if is_stalled[number] and number not in self._whole.routes
-        }
-        stalled = jams.longest_first(is_stalled.nonzero()[0], robots["stalled"])
-        leaders = [
-            number
-            for number in (*endangered(self._fleet, self._window, done), *stalled)
-            if number not in self._whole.routes and number not in self._blocked
-        ]
-        if leaders:
-            self._free(leaders, done, cut_off)
-
-    def _plan_whole(self, done: int, cut_off: list[int]) -> bool:
-        """Returns whether all the work is planned."""
-        if done:
-            budget = self._budget.share(_LATER_WHOLE_SHARE)
-        else:
-            budget = self._budget.share(_WHOLE_SHARE, _WHOLE_SHARE * _LEAST_SECONDS)
-        spare = self._latest.seconds_left - budget.seconds_left
-        fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
-        plan = small_plan(fleet, self._whole.routes, self._random, budget, self._latest)
-        if plan is None:
-            return False
-        self._whole.drop()
-        is_followed = self._latest.share(1, spare).try_to_run(self._follow(fleet, plan.routes))
-        return plan.is_whole and bool(is_followed)
-
-    def _follow(self, fleet: Fleet, routes: Mapping[int, Route]) -> Work[bool]:
-        trimmed = {}
-        for number, route in routes.items():
-            trimmed[number], _ = yield from fleet.timed(number, route)
-        return not any(map(len, trimmed.values())) or (yield from self._whole.add(fleet, trimmed))
-
-    def _free(self, leaders: list[int], done: int, cut_off: list[int]) -> None:
-        fleet = fleet_after(self._fleet, self._window, done, idle=cut_off)
-        grace = self._latest.seconds_left - max(self._budget.seconds_left, 0)
-        budget = self._budget.share(_JAMS_SHARE, 0 if done else grace / 2)
-        stalls = self._window.robots["stalled"]
-        budget.try_to_run(
-            jams.free(fleet, leaders, stalls, self._whole, self._blocked, self._random)
-        )
-
     def _make_legal(self, done: int, budget: Budget) -> bool:
         """From the routes that the robots have; then from none; then with less and less to keep."""
         if budget.run(self._legalise(done)):
@@ -197,8 +130,7 @@ class Advancer:
         self._window.moves[:] = WAIT
         if budget.run(self._legalise(done)):
             return True
-        self._whole.drop()
-        self._is_planned = False
+        self._far.give_up()
         self._window.moves[:] = WAIT
         if budget.run(self._legalise(done)):
             return True
@@ -212,7 +144,7 @@ class Advancer:
             if len(robot.committed) > done
         }
         routes = {number: route[:STEPS] for number, route in self._whole.routes.items()}
-        if self._is_planned:
+        if self._far.is_planned:
             moves = np.full_like(self._window.moves, WAIT)
             for number, route in routes.items():
                 moves[number, : len(route)] = route
@@ -220,7 +152,7 @@ class Advancer:
         return self._planner.make_legal(promises | routes, fleet.closures, done, cuts_dwells)
 
     def _improve(self, done: int, budget: Budget) -> None:
-        if self._epibt and not self._is_planned:
+        if self._epibt and not self._far.is_planned:
             improving = self._epibt.improve(places_in(self._window), done, budget)
             budget.extended(math.inf).run(improving)  # it ends itself, with its best moves
         else:
@@ -232,10 +164,10 @@ class Advancer:
         steps = rest.shape[1]
         rest[:, :STEPS] = window.moves[:, :steps]
         window.moves[:] = WAIT
-        if self._is_planned:
+        if self._far.is_planned:
             for number, route in self._whole.routes.items():
                 rest[number, : len(route)] = route[:steps]
-        if self._is_planned or steps <= STEPS - STRIDE:
+        if self._far.is_planned or steps <= STEPS - STRIDE:
             self._whole.move_on(steps)
         else:
             self._whole.drop()

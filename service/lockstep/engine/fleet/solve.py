@@ -11,23 +11,18 @@ import numpy as np
 
 from lockstep.engine.fleet.as_ghosts import as_ghosts, is_plain
 from lockstep.engine.fleet.diagnosis import check_goals, why_cut_off
+from lockstep.engine.fleet.improving import lower_makespan, lower_sum_of_costs
 from lockstep.engine.fleet.long_tour import is_long_tour, tour
-from lockstep.engine.fleet.makespan import lower_makespan
 from lockstep.engine.fleet.pebble_plan import pebble_routes
-from lockstep.engine.fleet.sum_of_costs import anneal_apart, lower_sum_of_costs
 from lockstep.engine.ghost import GhostSolve, solve_ghosts
 from lockstep.engine.runtime.budget import Budget, LimitReached, OutOfMemory, Work
 from lockstep.engine.runtime.scheduler import at_most, borrowed, favoured, in_turns, until
-from lockstep.engine.runtime.side_by_side import side_by_side
 from lockstep.engine.search.anonymous_flow import settle_by_flow
 from lockstep.engine.search.bounds.matching import Matching, match_goals
 from lockstep.engine.search.bounds.robot_groups import bound_by_groups
 from lockstep.engine.search.conflict_log import ConflictLog, new_conflict_log
 from lockstep.engine.search.incumbent import Incumbent, arrivals_of, cost_of, spelled
 from lockstep.engine.search.joint.fleet_astar import fleet_astar
-from lockstep.engine.search.lagrangian.ascent import raise_bound
-from lockstep.engine.search.lagrangian.fleets import FleetRelaxation
-from lockstep.engine.search.negotiated.fleet_annealing import can_anneal
 from lockstep.engine.search.negotiated.fleet_optimizer import FleetOptimizer
 from lockstep.engine.search.prioritized.fleet_router import CutOff, FleetRouter
 from lockstep.engine.search.prioritized.tolls import LATEST
@@ -43,10 +38,6 @@ _CRAMPED_CELLS = 40
 _CRAMPED_TURNS = 4  # there it is the likeliest to end
 _JOINT_HEAD_START = 4_000_000  # ticks; its plans have the fewest moves, so let it try first
 _CLAIMS_PER_ROBOT = 20  # a negotiation that needs more is caught in a jam
-_TOLLS_DELAY = 2_000_000  # ticks; an easy fleet is settled by then, and needs no table
-_TOLLED_ROBOTS = 100  # for more, the tolls gain too slowly to take turns from the plan
-_TOLL_TURNS = 1 / 32
-_APART_TURNS = 1 / 8  # so it has most of a spare core, and the tolls the rest
 _GROUP_TURNS = 1 / 16  # groups seldom close the gap of a large fleet
 
 
@@ -110,31 +101,7 @@ def _search(fleet: Fleet, request: Request, least: list[int], best: Incumbent) -
     if len(least) > 2:
         groups = bound_by_groups(fleet, router.distances, conflicts, best)
         searches.append(favoured(groups, _GROUP_TURNS))
-    yield from until(lambda: best.settled, _with_others(in_turns(searches), fleet, request, best))
-
-
-def _with_others(
-    searches: Work[None], fleet: Fleet, request: Request, best: Incumbent
-) -> Work[None]:
-    """The `searches` share the fleet's tables, so they are one work. The others have their own."""
-    if best.objective == "makespan" or fleet.count == 1:
-        return (yield from searches)
-    yield from until(lambda: best.plan is not None, borrowed(searches))
-    yield from at_most(_TOLLS_DELAY, borrowed(searches))
-    if best.plan is not None:
-        tolls = favoured(_raise_tolls(fleet.problem, best.plan, best, fleet.budget), _TOLL_TURNS)
-        apart = anneal_apart(fleet.problem, best.plan, request.seed, best, fleet.budget)
-        works = [searches]
-        extras = [favoured(apart, _APART_TURNS)]
-        (works if fleet.count <= _TOLLED_ROBOTS else extras).append(tolls)
-        yield from side_by_side(works, fleet.budget, extras)
-
-
-def _raise_tolls(problem: FleetProblem, plan: Plan, best: Incumbent, budget: Budget) -> Work[None]:
-    with suppress(OutOfMemory):
-        fleet = Fleet(problem, budget.portion(0.4))
-        if can_anneal(fleet, steps := plan.shape[1]):
-            yield from raise_bound((yield from FleetRelaxation.of(fleet, steps)), best)
+    yield from until(lambda: best.settled, in_turns(searches))
 
 
 def _is_cramped(fleet: Fleet) -> bool:
@@ -189,8 +156,8 @@ def _plan(
     yield from planner.offer(best)
     router.pins = {}
     if best.objective == "sum_of_costs":
-        return (yield from lower_sum_of_costs(router, planner, conflicts, seed, best))
-    yield from lower_makespan(router, planner, seed, best)
+        return (yield from lower_sum_of_costs(router, conflicts, seed, best))
+    yield from lower_makespan(planner, best)
 
 
 def _adopt_pebble_routes(fleet: Fleet, planner: FleetOptimizer, seed: int) -> Work[None]:

@@ -18,7 +18,7 @@ from lockstep.engine.search.cbs import independence
 from lockstep.engine.search.incumbent import Incumbent, arrivals_of
 from lockstep.engine.search.joint.fleet_astar import fleet_astar
 from lockstep.engine.search.lagrangian.ascent import raise_bound
-from lockstep.engine.search.lagrangian.ghosts import GhostRelaxation
+from lockstep.engine.search.lagrangian.relaxation import GhostRelaxation
 from lockstep.engine.search.lns.neighbourhoods import search_neighbourhoods
 from lockstep.engine.search.lns.replanning import replan_each
 from lockstep.engine.search.negotiated.annealing import Annealing
@@ -35,7 +35,7 @@ _RUN_GROWTH = 5  # a longer run gains little, so few are worth making
 _EXTRA_ROUNDS = (4, 2, 3)  # of the first run on each spare core, so that no two runs are alike
 _PROVABLE_DELAYS = 60  # about the most delayed agents for which CBS ends
 _MOST_TURNS = 8  # so that neither the plan nor the bound is ever left alone
-_TOLL_TURNS = 1 / 6
+_RELAXATION_TURNS = 1 / 6
 _EXTRA_TURNS = 1 / 4
 _HEAD_START = 2_000  # ticks for each step of the lone routes: a first run at its slowest
 _ENDLESS = 1 << 62
@@ -85,15 +85,13 @@ def _search(
     turns = min(max(share, 1 / _MOST_TURNS), _MOST_TURNS)
     searches = [
         improving,
-        favoured(_raise_tolls(instance, distances, best, budget), _TOLL_TURNS),
+        favoured(_relax(instance, distances, best, budget), _RELAXATION_TURNS),
         *(favoured(proof, turns) for proof in proofs),
     ]
     yield from side_by_side(searches, budget, [favoured(each, _EXTRA_TURNS) for each in extras])
 
 
-def _raise_tolls(
-    instance: Instance, distances: list[int], best: Incumbent, budget: Budget
-) -> Work[None]:
+def _relax(instance: Instance, distances: list[int], best: Incumbent, budget: Budget) -> Work[None]:
     if len(instance.grid.exits) <= MAX_CELLS:
         budget = budget.portion(0.4)
         with suppress(OutOfMemory):

@@ -21,8 +21,6 @@ EARLY, LATE, BOTTOM_SIDE, RIGHT_SIDE, TOP_SIDE, LEFT_SIDE = (1 << bit for bit in
 WHOLE = EARLY | LATE
 LOOKS = 1 << 6
 """Marks a claim that needs its place free, but does not take it. Many can look at one place."""
-DISTINCT_USES = 4
-"""The other two are the sides of the cells above and to the left, which those count."""
 _SIDE_AHEAD = {UP: TOP_SIDE, DOWN: BOTTOM_SIDE, LEFT: LEFT_SIDE, RIGHT: RIGHT_SIDE}
 _SIDE_BEHIND = {UP: BOTTOM_SIDE, DOWN: TOP_SIDE, LEFT: RIGHT_SIDE, RIGHT: LEFT_SIDE}
 

@@ -29,19 +29,13 @@ _HEAT = 0.1  # of the mean delay: the loss that is typically let through as a cy
 
 
 class EjectionChains:
-    def __init__(
-        self, router: FleetRouter[Any], conflicts: ConflictLog, seed: int, step: int = 1
-    ) -> None:
-        """`step` is about how many steps a move takes."""
+    def __init__(self, router: FleetRouter[Any], conflicts: ConflictLog, seed: int) -> None:
         self._router = router
         self._conflicts = conflicts
         self._random = random.Random(seed)
-        self._step = step
-        self.weights = [1] * len(router.distances)
-        """Of each robot's delay."""
         self._served_by: defaultdict[int, set[int]] = defaultdict(set)
 
-    def run(self, best: Incumbent, ticks: int, warmth: float = 1) -> Work[None]:
+    def run(self, best: Incumbent, ticks: int) -> Work[None]:
         """One cycle of heating and cooling. Every robot must have a route."""
         router = self._router
         left = ticks
@@ -57,7 +51,7 @@ class EjectionChains:
                 yield from router.offer(best, "lns")
             if left <= 0 or not any(delays):
                 return
-            heat = warmth * _HEAT * sum(delays) / len(delays) * max(0, 1.5 * left / ticks - 0.5)
+            heat = _HEAT * sum(delays) / len(delays) * max(0, 1.5 * left / ticks - 0.5)
             (first,) = self._random.choices(robots, [math.sqrt(delay) for delay in delays])
             _, spent = yield from metered(
                 self.attempt(first, int(heat * self._random.expovariate(1)))
@@ -65,7 +59,7 @@ class EjectionChains:
             left -= spent + 30 * len(delays)
 
     def _delay(self, number: int, booking: Booking) -> int:
-        return self.weights[number] * (booking.arrival - self._router.distances[number])
+        return booking.arrival - self._router.distances[number]
 
     def _queue_before(self, first: int) -> list[int]:
         """Some robots that share a stop with it. In a queue, none gains by evicting just one."""
@@ -96,7 +90,7 @@ class EjectionChains:
         rng = self._random
         router.grudges.ranks[:] = 0
         spare = allowance + sum(map(self._delay, old, old.values()))
-        price = rng.randint(self._step, self._step * _HIGHEST_PRICE)
+        price = rng.randint(1, _HIGHEST_PRICE)
         greed = rng.choice(_GREEDS)
         for count in range(_LONGEST):
             number = line.pop(rng.randrange(len(line)))
@@ -105,13 +99,10 @@ class EjectionChains:
             terms = Terms(
                 price=price * (count + 1) if may_evict else HARD,
                 greed=greed,
-                patience=_PATIENCE + _PATIENCE_PER_STEP * distance // self._step,
+                patience=_PATIENCE + _PATIENCE_PER_STEP * distance,
             )
-            if (
-                route := (
-                    yield from router.find(number, distance + spare // self.weights[number], terms)
-                )
-            ) is None:
+            route = yield from router.find(number, distance + spare, terms)
+            if route is None:
                 break
             booking = yield from router.booking_of(number, route)
             for rival, place in router.rivals_of(number, booking).items():

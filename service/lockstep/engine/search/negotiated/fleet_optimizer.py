@@ -52,7 +52,7 @@ class FleetOptimizer(Line):
             yield from router.cancel(robot)
         yield from self.lower(horizon)
 
-    def adopt(self, routes: Mapping[int, Route], horizon: int = LATEST) -> Work[bool]:
+    def adopt(self, routes: Mapping[int, Route]) -> Work[bool]:
         """Book those routes that are clear, and negotiate briefly for the rest. Returns whether
         all have one then."""
         router = self._router
@@ -62,7 +62,7 @@ class FleetOptimizer(Line):
             booking = yield from router.booking_of(robot, routes[robot])
             if not router.rivals_of(robot, booking):
                 yield from router.place(robot, booking)
-        yield from self.restart(horizon, self.routes())
+        yield from self.restart(LATEST, self.routes())
         while self.waiting and self.claims < last_claim:
             yield from self.step()
         return not self.waiting

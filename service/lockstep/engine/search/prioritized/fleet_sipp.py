@@ -42,6 +42,7 @@ NOT_YET, NEEDS_ROOM = -1, -2
 _STAGES = 32  # of `newest`; a search seldom works on two that are further apart
 _NO_NODE = -1
 _STAY, _SERVE = -1, -2  # in place of the edge that led to a node
+_FOR_FREE, _FOR_A_TOLL = 0, 1
 _CROSSING_WASTE = 2  # moves, for a place that another robot would like to rest on
 _MOST_CHILDREN = 2 * MOST_EDGES + 4
 _TICKS_PER_NODE = 40
@@ -216,42 +217,62 @@ def _last_start(task: Task, trip: Trip, origin: Row, edge: Row, left: int) -> in
 
 
 @inline
-def _go(
-    search: Search, traffic: Traffic, task: Task, trip: Trip, parent: int, number: int, first: int
-) -> None:
-    """Queue an edge's first new gap from step `first` on. If that comes late, queue the edge at
-    once as well, for a toll. A wait always pays: the robot stays where another comes."""
+def _queue_gap(
+    search: Search,
+    traffic: Traffic,
+    task: Task,
+    trip: Trip,
+    parent: int,
+    number: int,
+    first: int,
+    pays: bool,
+) -> bool:
+    """Queue an edge's first new gap from step `first` on. If it `pays`, other robots close no
+    gap, but cost a toll. Returns whether the edge had to begin later than `first`."""
     motions = task.motions
     origin = search.nodes[unsigned(parent)]
     edge = motions.edges[unsigned(number)]
-    if len(task.barred) and is_barred(task.barred[origin.stage], motions, origin.state, edge):
-        return
     target = origin.state + edge.change
     left = signed(task.left[unsigned(origin.stage), unsigned(target)])
-    pays = edge.move == WAIT
     last = _last_start(task, trip, origin, edge, left)
-    may_pay = traffic.price > 0 and first == origin.arrival + 1 and not pays
+    is_late = first <= last
     step = first
     while step <= last:
         after = Gap(step, FOREVER, 0, signed(origin.payee))
         gap = first_gap(traffic, motions, place_of(motions, origin.state), edge, after, pays)
-        may_pay = may_pay and gap.step > first
-        step = FOREVER
-        if gap.step <= last:
-            arrival = gap.step + edge.duration - 1
-            is_wanted = arrival >= wanted_from(traffic.table, place_of(motions, target))
-            crosses = is_wanted and left > 0 and traffic.price != IGNORED
-            # It may take two turns on its own goal.
-            toll = gap.toll + (trip.crossing_toll if crosses and left > 2 else 0)
-            reached = Gap(arrival, gap.busy, toll, gap.payee if pays else NOBODY)
-            way = _STAY if edge.move == WAIT else number
-            waste = _CROSSING_WASTE if crosses else 0
-            if not _add(search, task, trip, parent, way, reached, waste) and not pays:
-                step = gap.busy // 2 + 1
-        if step > last and may_pay:
-            step = first
-            pays = True
-            may_pay = False
+        is_late = is_late and gap.step > first
+        if gap.step > last:
+            break
+        arrival = gap.step + edge.duration - 1
+        is_wanted = arrival >= wanted_from(traffic.table, place_of(motions, target))
+        crosses = is_wanted and left > 0 and traffic.price != IGNORED
+        # It may take two turns on its own goal.
+        toll = gap.toll + (trip.crossing_toll if crosses and left > 2 else 0)
+        reached = Gap(arrival, gap.busy, toll, gap.payee if pays else NOBODY)
+        way = _STAY if edge.move == WAIT else number
+        waste = _CROSSING_WASTE if crosses else 0
+        if _add(search, task, trip, parent, way, reached, waste) or pays:
+            break
+        step = gap.busy // 2 + 1
+    return is_late
+
+
+@inline
+def _go(
+    search: Search, traffic: Traffic, task: Task, trip: Trip, parent: int, number: int, first: int
+) -> None:
+    """Queue an edge for when it is free. If that means waiting, queue it at once as well, for a
+    toll. A wait is only ever taken for a toll: the robot stays where another comes."""
+    origin = search.nodes[unsigned(parent)]
+    edge = task.motions.edges[unsigned(number)]
+    if len(task.barred) and is_barred(task.barred[origin.stage], task.motions, origin.state, edge):
+        return
+    can_push_in = traffic.price > 0 and first == origin.arrival + 1
+    for manner in range(_FOR_A_TOLL if edge.move == WAIT else _FOR_FREE, _FOR_A_TOLL + 1):
+        pays = manner == _FOR_A_TOLL
+        is_late = _queue_gap(search, traffic, task, trip, parent, number, first, pays)
+        if not (is_late and can_push_in):
+            break
 
 
 @inline

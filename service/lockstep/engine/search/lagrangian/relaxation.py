@@ -1,7 +1,7 @@
-"""Each ghost's cheapest route under the tolls, by the tiles of `time_expanded`.
+"""Each ghost's cheapest route under the multipliers, by the tiles of `time_expanded`.
 
-It differs from `earliest_arrival` in having a toll for each move, and in leaving out no route.
-A cost is the delay and the tolls. Sums that overflow stop at TOP, which only lowers the bound.
+It differs from `earliest_arrival` in having a price for each move, and in leaving out no route.
+A cost is the delay and the prices. Sums that overflow stop at TOP, which only lowers the bound.
 """
 
 import numpy as np
@@ -12,9 +12,15 @@ from lockstep.engine.runtime.kernels import vectors as v
 from lockstep.engine.runtime.kernels.arrays import I64, signed, unsigned
 from lockstep.engine.runtime.kernels.vectors import TOP, WIDTH
 from lockstep.engine.runtime.rng import random_below
-from lockstep.engine.search.lagrangian import ghost_tolls
-from lockstep.engine.search.lagrangian.ascent import UNIT
-from lockstep.engine.search.lagrangian.ghost_tolls import MOVES, ROW, Tolls, count_in, toll_entry
+from lockstep.engine.search.lagrangian import multipliers
+from lockstep.engine.search.lagrangian.multipliers import (
+    MOVES,
+    ROW,
+    UNIT,
+    Multipliers,
+    count_in,
+    price_entry,
+)
 from lockstep.engine.search.negotiated.prices import aligned
 from lockstep.engine.search.negotiated.time_expanded import (
     CostsToGo,
@@ -28,34 +34,36 @@ from lockstep.engine.space.grid import can_move, offset
 from lockstep.engine.space.tiles import Tiles, survey
 from lockstep.model.moves import DOWN, LEFT, RIGHT, UP, WAIT
 
-_SPARE_STEPS = 40  # after the longest distance, in which there are tolls
+_SPARE_STEPS = 40  # after the longest distance, in which there are multipliers
 _MOST_TILE_STEPS = 4_000_000  # one search cannot pause, so it must stay short
 _MOST_FRESH = 1 << 15  # rules that a slice lists
 
 
 @inline
-def _price_rests(table: Tolls, rests: I64, agent: int) -> None:
+def _price_rests(table: Multipliers, rests: I64, agent: int) -> None:
     """What it costs to arrive for good at each time."""
     total = 0
     for time in range(table.span - 1, table.distances[agent] - 1, -1):
-        total += table.tolls[toll_entry(table, table.goals[agent], time, WAIT)]
+        total += table.prices[price_entry(table, table.goals[agent], time, WAIT)]
         rests[time] = min(total + UNIT * (time - table.distances[agent]), TOP)
 
 
 @inline
-def _cost_as_before(table: Tolls, rests: I64, agent: int) -> int:
+def _cost_as_before(table: Multipliers, rests: I64, agent: int) -> int:
     cell = table.starts[agent]
     cost = rests[table.arrivals[agent]]
     for time in range(table.arrivals[agent]):
         move = signed(table.routes[agent, time])
-        cost += table.tolls[toll_entry(table, cell, time, move)]
+        cost += table.prices[price_entry(table, cell, time, move)]
         cell += offset(table.tiles.grid, move)
     return cost
 
 
 @inline
-def _fill_costs(table: Tolls, to_go: CostsToGo, rests: I64, agent: int, deadline: int) -> None:
-    tolls = table.tolls
+def _fill_costs(
+    table: Multipliers, to_go: CostsToGo, rests: I64, agent: int, deadline: int
+) -> None:
+    prices = table.prices
     around = table.tiles.around
     latest = to_go.latest
     windows = to_go.windows
@@ -74,17 +82,17 @@ def _fill_costs(table: Tolls, to_go: CostsToGo, rests: I64, agent: int, deadline
             kept += 1
             here = MOVES * (own * table.span + time)
             for line in range(0, MOVES, 2):
-                v.prefetch(tolls, here - 2 * MOVES + line)
+                v.prefetch(prices, here - 2 * MOVES + line)
             stay = v.load(latest, later + own)
             up = v.above(stay, v.load(latest, later + around[own, 0]))
             down = v.below(stay, v.load(latest, later + around[own, 1]))
             left = v.to_left(stay, v.load(latest, later + around[own, 2]))
             right = v.to_right(stay, v.load(latest, later + around[own, 3]))
-            cost = v.add(stay, v.load(tolls, here + WAIT))
-            cost = v.least(cost, v.add(up, v.load(tolls, here + UP)))
-            cost = v.least(cost, v.add(down, v.load(tolls, here + DOWN)))
-            cost = v.least(cost, v.add(left, v.load(tolls, here + LEFT)))
-            cost = v.least(cost, v.add(right, v.load(tolls, here + RIGHT)))
+            cost = v.add(stay, v.load(prices, here + WAIT))
+            cost = v.least(cost, v.add(up, v.load(prices, here + UP)))
+            cost = v.least(cost, v.add(down, v.load(prices, here + DOWN)))
+            cost = v.least(cost, v.add(left, v.load(prices, here + LEFT)))
+            cost = v.least(cost, v.add(right, v.load(prices, here + RIGHT)))
             cost = v.add(cost, v.load(table.tiles.walls, own))
             v.store(to_go.costs, windows[own].base + time, v.store(latest, now + own, cost))
         count = kept
@@ -94,7 +102,7 @@ def _fill_costs(table: Tolls, to_go: CostsToGo, rests: I64, agent: int, deadline
 
 
 @inline
-def _follow(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> None:
+def _follow(table: Multipliers, to_go: CostsToGo, rests: I64, agent: int) -> None:
     grid = table.tiles.grid
     cell = table.starts[agent]
     cost = cost_from(table.tiles, to_go, cell, 0)
@@ -105,7 +113,7 @@ def _follow(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> None:
             move = turn - MOVES if turn >= MOVES else turn
             if can_move(grid, cell, move):
                 onward = cost_from(table.tiles, to_go, cell + offset(grid, move), time + 1)
-                if onward + table.tolls[toll_entry(table, cell, time, move)] == cost:
+                if onward + table.prices[price_entry(table, cell, time, move)] == cost:
                     cost = onward
                     break
         table.routes[agent, time] = move
@@ -117,7 +125,7 @@ def _follow(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> None:
 
 
 @inline
-def _reroute(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> tuple[int, int]:
+def _reroute(table: Multipliers, to_go: CostsToGo, rests: I64, agent: int) -> tuple[int, int]:
     """Returns at most the cost of its cheapest route, and the ticks."""
     distance = table.distances[agent]
     has_route = table.arrivals[agent] >= 0
@@ -144,7 +152,9 @@ def _reroute(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> tuple[in
 
 
 @kernel
-def _reroute_some(table: Tolls, to_go: CostsToGo, rests: I64, agent: int) -> tuple[int, int, int]:
+def _reroute_some(
+    table: Multipliers, to_go: CostsToGo, rests: I64, agent: int
+) -> tuple[int, int, int]:
     """Returns the next agent, the sum of the costs, and the ticks."""
     total = ticks = 0
     while agent < len(table.starts) and ticks < SLICE:
@@ -163,10 +173,10 @@ class GhostRelaxation:
         tile_steps = len(tiles.around) * span
         if tile_steps > _MOST_TILE_STEPS:
             raise OutOfMemory
-        self._table = Tolls(
+        self._table = Multipliers(
             tiles=tiles,
             span=span,
-            tolls=aligned(tile_steps * MOVES, budget),
+            prices=aligned(tile_steps * MOVES, budget),
             users=budget.zeros(tile_steps * WIDTH * ROW, np.uint8),
             starts=instance.starts,
             goals=instance.goals,
@@ -193,15 +203,15 @@ class GhostRelaxation:
         for part in slices(len(table.starts), 1 + SLICE // (4 * table.span)):
             rules = np.empty(_MOST_FRESH, np.int64)
             found.append(
-                rules[: ghost_tolls.list_broken(table, part.start, part.stop, rules)].copy()
+                rules[: multipliers.list_broken(table, part.start, part.stop, rules)].copy()
             )
             yield 3 * int(table.arrivals[part].sum())
         return np.concatenate(found)
 
     def users_of(self, rules: I64) -> I64:
         users = np.empty_like(rules)
-        ghost_tolls.count_users(self._table, rules, users)
+        multipliers.count_users(self._table, rules, users)
         return users
 
     def charge(self, rules: I64, changes: I64) -> None:
-        ghost_tolls.charge(self._table, rules, changes)
+        multipliers.charge(self._table, rules, changes)

@@ -1,4 +1,4 @@
-"""The tolls and the users of each move of ghosts, from each cell at each time.
+"""The multipliers and the users of each move of ghosts, from each cell at each time.
 
 There are two kinds of rule. At most one agent is on a cell. And at most one crosses a side, either
 way, or waits beside it: the wait-edge conflict (Lam et al. 2022), stronger than a ban on swaps.
@@ -16,14 +16,17 @@ from lockstep.model.moves import WAIT
 MOVES = 5
 ROW = 8
 _LISTED = MOVES  # the entry of a row that has a bit for each of its rules that is listed
+UNIT = 256
+"""What a step costs."""
+MOST_MULTIPLIER = 48 * UNIT  # five of them must fit 16 bits
 
 
-class Tolls(NamedTuple):
+class Multipliers(NamedTuple):
     """A rule's number is (cell × span + time) × ROW + move, with WAIT for that of the cell."""
 
     tiles: Tiles
     span: int
-    tolls: U16
+    prices: U16
     """(tiles, span, MOVES, 16), flat: the sums over the rules that each move falls under."""
     users: U8
     """(spots, span, ROW), flat. A count that wraps only misleads the ascent."""
@@ -36,19 +39,19 @@ class Tolls(NamedTuple):
 
 
 @inline
-def toll_entry(table: Tolls, cell: int, time: int, move: int) -> int:
+def price_entry(table: Multipliers, cell: int, time: int, move: int) -> int:
     spot = signed(table.tiles.spots[unsigned(cell)])
     return unsigned((((spot >> 4) * table.span + time) * MOVES + move) * WIDTH + (spot & 15))
 
 
 @inline
-def user_entry(table: Tolls, cell: int, time: int, move: int) -> int:
+def user_entry(table: Multipliers, cell: int, time: int, move: int) -> int:
     spot = signed(table.tiles.spots[unsigned(cell)])
     return unsigned((spot * table.span + time) * ROW + move)
 
 
 @inline
-def count_in(table: Tolls, agent: int, end: int, change: int) -> None:
+def count_in(table: Multipliers, agent: int, end: int, change: int) -> None:
     """The route, up to a time."""
     cell = table.starts[agent]
     for time in range(end):
@@ -58,7 +61,7 @@ def count_in(table: Tolls, agent: int, end: int, change: int) -> None:
 
 
 @inline
-def _users(table: Tolls, cell: int, time: int, move: int) -> int:
+def _users(table: Multipliers, cell: int, time: int, move: int) -> int:
     total = signed(table.users[user_entry(table, cell, time, WAIT)])
     if move == WAIT:
         for other in range(1, MOVES):
@@ -70,7 +73,7 @@ def _users(table: Tolls, cell: int, time: int, move: int) -> int:
 
 
 @inline
-def _list(table: Tolls, cell: int, time: int, move: int, rules: I64, count: int) -> int:
+def _list(table: Multipliers, cell: int, time: int, move: int, rules: I64, count: int) -> int:
     marks = user_entry(table, cell, time, _LISTED)
     if table.users[marks] >> move & 1 or count == len(rules) or _users(table, cell, time, move) < 2:
         return count
@@ -80,7 +83,7 @@ def _list(table: Tolls, cell: int, time: int, move: int, rules: I64, count: int)
 
 
 @kernel
-def list_broken(table: Tolls, first: int, end: int, rules: I64) -> int:
+def list_broken(table: Multipliers, first: int, end: int, rules: I64) -> int:
     """Those on the routes of some agents. Of two that meet, one at least has yet to arrive."""
     count = 0
     for agent in range(first, end):
@@ -97,23 +100,23 @@ def list_broken(table: Tolls, first: int, end: int, rules: I64) -> int:
 
 
 @kernel
-def count_users(table: Tolls, rules: I64, users: I64) -> None:
+def count_users(table: Multipliers, rules: I64, users: I64) -> None:
     for index, rule in enumerate(rules):
         cell, time = divmod(rule // ROW, table.span)
         users[index] = _users(table, cell, time, rule % ROW)
 
 
 @kernel
-def charge(table: Tolls, rules: I64, changes: I64) -> None:
+def charge(table: Multipliers, rules: I64, changes: I64) -> None:
     for index, rule in enumerate(rules):
         if changes[index]:
             cell, time = divmod(rule // ROW, table.span)
             move = rule % ROW
-            table.tolls[toll_entry(table, cell, time, WAIT)] += changes[index]
+            table.prices[price_entry(table, cell, time, WAIT)] += changes[index]
             if move == WAIT:
                 for other in range(1, MOVES):
-                    table.tolls[toll_entry(table, cell, time, other)] += changes[index]
+                    table.prices[price_entry(table, cell, time, other)] += changes[index]
             else:
                 beyond = cell + offset(table.tiles.grid, move)
-                table.tolls[toll_entry(table, cell, time, move)] += changes[index]
-                table.tolls[toll_entry(table, beyond, time, OPPOSITE[move])] += changes[index]
+                table.prices[price_entry(table, cell, time, move)] += changes[index]
+                table.prices[price_entry(table, beyond, time, OPPOSITE[move])] += changes[index]
