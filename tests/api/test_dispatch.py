@@ -105,3 +105,45 @@ def test_stuck_robots_are_counted():
     client.post("/v1/dispatch", json=changed("/robots/0/halted", True))
     line = 'lockstep_stuck_robots_total{reason="halted",route="/v1/dispatch"} 1.0'
     assert line in client.get("/metrics").text
+
+
+def test_a_layout_is_known_by_its_hash_once_it_has_been_sent():
+    client = client_with()
+    robots = [vehicle("tug", "dock", "press")]
+    first = client.post("/v1/dispatch", json={"layout": SIDING, "robots": robots}).json
+    again = client.post(
+        "/v1/dispatch", json={"layout_hash": first["layout_hash"], "robots": robots}
+    )
+    assert again.json["robots"][0]["released"] == first["robots"][0]["released"] != []
+    unknown = client.post("/v1/dispatch", json={"layout_hash": "0" * 64, "robots": robots})
+    assert (unknown.status_code, unknown.json["code"]) == (409, "unknown_layout")
+
+
+@pytest.mark.parametrize(
+    ("robot", "more", "pointer"),
+    [
+        (
+            {"battery": {"level": 1.2, "runtime": 9, "charge_time": 9}},
+            {},
+            "/robots/0/battery/level",
+        ),
+        ({"permits": ["gate"]}, {}, "/robots/0/permits"),
+        ({"footprint": [{"x": 0, "y": 0}] * 2}, {}, "/robots/0/footprint"),
+        ({"footprint": [{"x": 0, "y": 0}] * 65}, {}, "/robots/0/footprint"),
+        ({}, {"orders": [{"id": "o", "stops": [{"node": "bay"}], "due": 5}]}, "/orders/0/due"),
+    ],
+)
+def test_a_bad_field_of_a_shift_is_named(client, robot, more, pointer):
+    request = {"layout": SIDING, "robots": [vehicle("tug", "dock", **robot)]} | more
+    reply = client.post("/v1/dispatch", json=request)
+    assert reply.status_code == 422
+    assert reply.json["errors"][0]["pointer"].startswith(pointer)
+
+
+def test_a_survey_names_the_type_that_cannot_get_about(client):
+    edges = [each | {"types": ["small"]} for each in SIDING["edges"]]
+    site = SIDING | {"edges": [*edges, {"start": "dock", "end": "bay", "types": ["crane"]}]}
+    vehicles = [{"type": "small", "count": 2}, {"type": "crane", "count": 0}]
+    survey = client.post("/v1/survey", json={"layout": site, "vehicles": vehicles}).json
+    assert [len(each["stops"]) for each in survey["stations"]] == [4, 0]
+    assert survey["warnings"][0].startswith("for crane, no two nodes")

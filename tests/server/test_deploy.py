@@ -15,6 +15,7 @@ from lockstep.version import __version__
 from tests.support.contract import CURRENT, faults
 from tests.support.maps import EXAMPLE, ghosts
 from tests.support.server import ROOT, Server, free_port, nginx_before, redis_server
+from tests.support.sites import SIDING, vehicle
 
 
 @pytest.fixture
@@ -42,6 +43,18 @@ def test_what_one_replica_solved_is_a_hit_on_the_other(cluster):
     hits = [nginx.post("/v1/solve", json=EXAMPLE).json()["cached"] for _ in range(4)]
     assert hits == [False, True, True, True]
     assert all(replica.metric("solves_total") for replica in replicas)
+
+
+def test_a_layout_that_one_replica_was_sent_is_known_to_the_other(cluster):
+    _, one, two = cluster
+    robots = [vehicle("tug", "dock", "press"), vehicle("idle", "bay")]
+    call = {"robots": robots, "time_limit_ms": 1000}
+    known = one.post("/v1/dispatch", json=call | {"layout": SIDING}).json()["layout_hash"]
+    reply = two.post("/v1/dispatch", json=call | {"layout_hash": known}).json()
+    assert reply["robots"][0]["released"][0] == "cross"
+    orders = [{"id": "job", "stops": [{"node": "bay"}]}]
+    two.post("/v1/dispatch", json=call | {"layout_hash": known, "orders": orders})
+    assert (one.metric("orders_given_total"), two.metric("orders_given_total")) == (0, 1)
 
 
 def test_the_other_replica_takes_the_traffic_of_a_killed_one(cluster):

@@ -27,6 +27,7 @@ _PATIENCE = 10  # times the usual wait, after which a robot gives up
 _LEAST_WAIT = 1  # seconds, that is taken as usual
 _SLOW = 1.5  # times the usual wait, that a robot allows for when it asks
 _HEARING = 1.5  # seconds, for the client to hear an ask, and Lockstep its answer
+_KEEPING_ITS_TURN = 10  # times the weight, for a robot whose lift is overdue
 _SHUNNING = 3_000  # steps, after which a zone that a robot has gone round is tried again
 
 
@@ -64,7 +65,8 @@ def _holders(layout: Layout, robots: Sequence[Vehicle]) -> dict[str, list[int]]:
 
 def with_permit_waits(scene: Scene, plans: Itineraries) -> Itineraries:
     """A robot that stands at a gate sets off when its permit should come. A lift that is called
-    counts as just used, since it would have to be called anew for any other robot."""
+    counts as just used, since it would have to be called anew for any other robot. A slow one
+    would be as slow for them, so its caller keeps its turn: else it would never come at all."""
     layout = scene.call.layout
     if not layout.has_permits:
         return plans
@@ -79,7 +81,11 @@ def with_permit_waits(scene: Scene, plans: Itineraries) -> Itineraries:
             callers[place_of_zone(layout, zone)] = number
         if not (robot.released or _has_permit(robot, zone)):
             waited = memo.notes.permit_wait
-            wait = max(_usual_steps(zone) - waited, waited // 2)
+            wait = _usual_steps(zone) - waited
+            if not zone.exclusive:
+                wait = max(wait, waited // 2)
+            elif wait < 0:
+                robots["weight"][number] *= _KEEPING_ITS_TURN
             robots["ready"][number] = max(robots["ready"][number], wait)
     calls = np.zeros(len(callers), HOLD)
     calls["place"] = list(callers)
