@@ -54,8 +54,7 @@ bench-jams: install
 
 bench-league: install
 	$(BIN)/python -m benchmarks.league $(or $(DATA),$(error give DATA=folder)) \
-		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder)) \
-		$(if $(PLOT),--plot $(PLOT)) $(if $(RELEASED),--released $(RELEASED))
+		$(or $(LEAGUE),$(error give the League's problems as LEAGUE=folder))
 
 bench-methods: install
 	$(BIN)/python -m benchmarks.methods $(or $(DATA),$(error give the problem files as DATA=folder))

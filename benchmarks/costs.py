@@ -115,14 +115,13 @@ def _distance_sums(folder):
 def report_bounds(folder):
     least = _distance_sums(folder)
     for cores, target in ((1, 0.3), (2, 0.45)):
-        shares, delays = [], []
+        shares = []
         for row in rows_of(folder / "bounds.tsv"):
             solution = lockstep.solve(problem_of(folder, row), **COSTS | {"cores": cores})
             delay = solution.sum_of_costs - least[row["map"]]
             shares.append((solution.lower_bound - least[row["map"]]) / delay)
-            delays.append(delay / int(row["released_delay"]))
-        share, delay = statistics.median(shares), statistics.median(delays)
-        figures = f"median {share:.0%}, with {delay:.2f} of the delay of 0.2.0"
+        share = statistics.median(shares)
+        figures = f"median {share:.0%}"
         print_row(
             f"Share of the delay proven; {cores} cores", figures, f"{target:.0%}", share >= target
         )

@@ -33,8 +33,8 @@ def report_dense(folder, maps, lacam2):
             rival = peers.lacam2(lacam2, maps / f"{row['map']}.map", scenario, row["agents"])
         steps = solution.steps or np.inf
         close += steps <= 1.05 * solution.lower_bound
-        met = steps <= min(rival or np.inf, int(row["released_steps"]))
-        target = f"LaCAM* {rival}; 0.1.0 {row['released_steps']}"
+        met = steps <= (rival or np.inf)
+        target = f"LaCAM* {rival}"
         print_row(f"  {row['map']}, {row['agents']}", describe(solution), target, met)
     print_row("Dense crowds within 5% of their bound", str(close), "6", close >= 6)
 

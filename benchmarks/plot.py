@@ -44,15 +44,6 @@ def delay_against_time(times, curves):
     )
 
 
-def stops_against_density(curves):
-    """`curves` holds, by name, the stops served with robots on 10%, 20% … of the floor."""
-    lines = {name: list(enumerate(stops, 1)) for name, stops in curves.items()}
-    top = 500 * math.ceil(max(map(max, curves.values())) / 500)
-    axis = Axis({tenths: f"{tenths}0%" for tenths in range(1, 10)}, lambda tenths: (tenths - 1) / 8)
-    title = "Stops served, by the share of the floor that robots cover; dashed, version 0.2.0"
-    return _chart(title, lines, axis, range(0, top + 1, 500), has_stairs=False)
-
-
 def _time_from(first_power):
     def share_of(seconds):
         power = math.log10(min(max(seconds, 10**first_power), 10))

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -8,6 +9,16 @@ from tests.support.server import Server
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=15_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Firefox runs only the tests that lean on the browser, unless the run is thorough."""
+    if not os.environ.get("THOROUGH"):
+        items[:] = [
+            item
+            for item in items
+            if "[firefox" not in item.name or item.get_closest_marker("in_firefox_too")
+        ]
 
 
 @pytest.fixture(scope="package")

@@ -35,6 +35,7 @@ def drawn(page):
     return page
 
 
+@pytest.mark.in_firefox_too
 def test_a_drawing_outlives_a_reload(drawn):
     drawn.reload()
     assert problem_sent(drawn)["grid"] == DRAWING
@@ -154,12 +155,14 @@ def test_all_comes_back_with_its_mode(page):
     solve(page, "3 steps, proven")
 
 
+@pytest.mark.in_firefox_too
 def test_ctrl_z_in_a_number_field_leaves_the_drawing(drawn):
     type_in(drawn, "rows", 7)
     drawn.keyboard.press("Control+z")
     assert colour_of(drawn, 0, 1) == WALL
 
 
+@pytest.mark.in_firefox_too
 def test_a_replaced_drawing_is_listed_at_once_and_its_notice_stays(drawn):
     paste(drawn, "a.A")
     expect(drawn.locator("#example [value='earlier 0']")).to_contain_text("3 × 3")

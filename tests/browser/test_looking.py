@@ -38,6 +38,7 @@ def touch(page, *fingers):
 
 
 @pytest.mark.parametrize("by", ["wheel", "keys"])
+@pytest.mark.in_firefox_too
 def test_zoom_is_about_the_pointer(page, by):
     paste(page, FIELD)
     here, there = spot(page, 20, 30), spot(page, 40, 30)
@@ -155,6 +156,7 @@ def test_the_first_screen_is_calm(page):
         expect(page.locator(f"#{name}")).to_be_hidden()
 
 
+@pytest.mark.in_firefox_too
 def test_on_a_low_screen_the_options_can_be_used_after_a_solve(visit, server):
     page = visit(server, viewport={"width": 1280, "height": 585})
     solve(page, "proven")

@@ -22,6 +22,7 @@ OTHER_MAP = "type octile\nheight 2\nwidth 4\nmap\n.@..\n....\n"
 OTHER_SCENARIO = "version 1\n0\tother.map\t4\t2\t0\t0\t2\t0\t4\n"
 
 
+@pytest.mark.in_firefox_too
 def test_files_of_each_kind_open(page, tmp_path):
     (tmp_path / "s.scen").write_text(SCENARIO, encoding="utf-16")
     (tmp_path / "m.map").write_text(MAP)
@@ -81,6 +82,7 @@ def test_text_in_the_box_is_what_ctrl_enter_solves(page):
 
 
 @pytest.mark.parametrize("names", [("floor.yaml", "floor.png"), ("floor.png", "floor.yaml")])
+@pytest.mark.in_firefox_too
 def test_a_ros_map_and_its_picture_pair_in_either_order(page, tmp_path, names):
     picture = Image.new("L", (3, 1), 0)
     picture.putpixel((1, 0), 255)

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.maps import cell, fleet, robot
@@ -30,6 +31,7 @@ def last_problems(page, count):
     return page.evaluate(f"asked.slice(-{count}).map(({{ problem }}) => problem)")
 
 
+@pytest.mark.in_firefox_too
 def test_a_shift_finishes_orders_at_the_zones_and_heeds_a_new_wall(page):
     paste(page, PAIR | {"zones": [{"id": "dock", "cells": [cell(3, 0)]}]})
     begin_shift(page)

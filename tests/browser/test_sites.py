@@ -65,6 +65,7 @@ def test_the_examples_run_and_no_two_robots_ever_hold_one_place(page, example):
         check(rules, {"robots": bare}, {"robots": call["robots"]})
 
 
+@pytest.mark.in_firefox_too
 def test_clicks_halt_a_robot_close_a_lane_and_send_an_order(page):
     record_captions(page)
     record_calls(page)
@@ -106,6 +107,7 @@ def test_a_file_of_several_fleets_and_levels(page):
     expect(page.locator("#solve")).to_be_visible()
 
 
+@pytest.mark.in_firefox_too
 def test_a_site_waits_while_the_service_is_busy(page):
     open_ring(page)
     page.evaluate("isBusy = true")
@@ -130,6 +132,7 @@ def test_a_site_kept_by_version_1_opens(visit, server):
     expect(page.locator("#radius")).to_have_value("0.25")
 
 
+@pytest.mark.in_firefox_too
 def test_closures_halts_and_settings_outlive_a_reload_and_a_new_count(page):
     open_ring(page)
     page.click("#robots >> text=Halt")
@@ -207,6 +210,7 @@ def test_runs_stand_side_by_side_and_become_a_scenario(page, tmp_path):
     assert "orders an hour" in done.stdout.lower()
 
 
+@pytest.mark.in_firefox_too
 def test_a_site_is_shared_by_link(page, visit, server):
     open_ring(page, robots=2)
     page.click("#robots >> text=Halt")

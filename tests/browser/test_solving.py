@@ -26,6 +26,7 @@ from tests.support.server import Server, wait_until
 ROOM = ["." * 20] * 20
 
 
+@pytest.mark.in_firefox_too
 def test_draw_solve_and_play_to_the_end(page):
     new_map(page, "ghost")
     page.mouse.move(*spot(page, 0, 1))
@@ -150,6 +151,7 @@ def test_a_map_too_large_for_a_link_keeps_its_answer(page):
     says(page, "headline", "0 steps, proven")
 
 
+@pytest.mark.in_firefox_too
 def test_by_keyboard_and_with_keys_on(visit):
     with Server(api_keys="a-key") as server:
         page = visit(server)
@@ -178,6 +180,7 @@ def test_a_double_click_on_cancel_only_cancels(page):
     says(page, "headline", "Cancelled")
 
 
+@pytest.mark.in_firefox_too
 def test_cancel_keeps_the_plan_that_the_meter_shows(page):
     paste(page, crowd(ROOM, random_trips(ROOM, 150), time_limit_ms=60_000))
     page.select_option("#objective", "sum_of_costs")
