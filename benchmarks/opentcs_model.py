@@ -1,7 +1,7 @@
 """A layout as a plant model of openTCS, in the JSON of its web API."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 RADIUS, SPEED, DWELL = 0.4, 1, 5
@@ -41,13 +41,20 @@ def _corridors_of(layout):
 
 
 def blocks_of(layout):
-    """The site's own, and one for each corridor. That of a dead end has its junction too."""
+    """The site's own, and one for each corridor.
+
+    A vehicle that waited on a junction would shut in the one that it waits for, so a block has
+    its junctions too. That is not possible where corridors lead on to each other.
+    """
     for zone in layout.zones:
         if zone.exclusive:
             yield list(zone.nodes)
-    for way, is_a_dead_end in _corridors_of(layout):
+    corridors = list(_corridors_of(layout))
+    through = [way for way, is_a_dead_end in corridors if not is_a_dead_end]
+    meetings = Counter(name for way in through for name in (way[0], way[-1]))
+    for way, is_a_dead_end in corridors:
         paths = [_path_name(*ends) for nodes in (way, way[::-1]) for ends in pairwise(nodes)]
-        yield paths + (way if is_a_dead_end else way[1:-1])
+        yield paths + [name for name in way if is_a_dead_end or meetings[name] < 2]
 
 
 def _path_of(layout, edge):

@@ -52,9 +52,7 @@ def _time_from(first_power):
     return Axis({10**power: f"{10**power:g} s" for power in range(first_power, 2)}, share_of)
 
 
-def _chart(title, lines, axis, marks, has_stairs=True):
-    """Lines past the number of colours are dashed."""
-
+def _chart(title, lines, axis, marks):
     def x(value):
         return round(LEFT + (RIGHT - LEFT) * axis.share_of(value), 1)
 
@@ -71,19 +69,14 @@ def _chart(title, lines, axis, marks, has_stairs=True):
     for value, text in axis.labels.items():
         parts.append(label(x(value), BOTTOM + 22, text, 'text-anchor="middle"'))
     drawn = [
-        (y(points[-1][1]), name, points, *divmod(number, len(COLOURS)))
-        for number, (name, points) in enumerate(lines.items())
+        (y(points[-1][1]), name, points, colour)
+        for (name, points), colour in zip(lines.items(), COLOURS, strict=False)
         if points
     ]
-    for end, name, points, is_dashed, shade in sorted(drawn):
-        colour = COLOURS[shade]
-        leg = "H{}V{}" if has_stairs else "L{} {}"
-        stairs = "".join(leg.format(x(along), y(value)) for along, value in points)
+    for end, name, points, colour in sorted(drawn):
+        stairs = "".join(f"H{x(along)}V{y(value)}" for along, value in points)
         style = f'fill="none" stroke="{colour}" stroke-width="2.5"'
-        style += ' stroke-dasharray="5 5"' if is_dashed else ""
         parts.append(f'<path d="M{x(points[0][0])} {y(points[0][1])}{stairs}" {style}/>')
-        if is_dashed:
-            continue
         parts.append(f'<circle cx="{RIGHT}" cy="{end}" r="4" fill="{colour}"/>')
         free = max(free + 16, end + 4)
         parts.append(label(RIGHT + 10, free, name, f'fill="{colour}"'))
