@@ -28,6 +28,7 @@ from lockstep.model.dispatches import DispatchCall, Forecast, SiteStop, Vehicle
 _SMALL_SHARE, _ASSIGNING, _ROUTING, _UNJAMMING = 0.25, 0.4, 0.7, 0.6
 _LEAST = 0.008  # seconds for each step; with less, a large fleet would never get a route
 _LEAST_PER_ORDER = 4e-6
+_LEAST_PER_ROBOT = 30e-6  # for routes; those of a large fleet would else never be improved
 _FORECASTING = 0.001  # seconds
 
 
@@ -57,14 +58,15 @@ def plan_call(call: DispatchCall, site: Site, budget: Budget) -> Outcome:
 
     plans = with_permit_waits(scene, itineraries_of(scene, goals))
     before = remembered(scene, plans, budget)
-    routing = completed(scene, plans, before, budget.share(_ROUTING, 2 * _LEAST))
+    for_routes = budget.share(1, _LEAST_PER_ROBOT * len(call.robots))
+    routing = completed(scene, plans, before, for_routes.share(_ROUTING, 2 * _LEAST))
     routing = unjammed(scene, plans, before, routing, budget.share(_UNJAMMING, _LEAST))
     flat = flat_robots(scene, goals, energies)
     blames = blames_of(scene, plans, routing, budget.share(_SMALL_SHARE, _LEAST))
     undoable = undoable_orders(
         scene, goals, energies, blames, flat, budget.share(_SMALL_SHARE, for_orders)
     )
-    timetable = improved(scene, plans, routing.timetable, budget)
+    timetable = improved(scene, plans, routing.timetable, for_routes)
 
     gates = gates_of(scene, plans, timetable)
     releases = releases_of(scene, plans, timetable, gates)

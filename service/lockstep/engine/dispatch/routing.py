@@ -15,6 +15,7 @@ from lockstep.engine.search.traffic.timetable import Timetable, timetable_of
 SMALL_FLEET = 5
 """Robots, up to which all their stops are planned, and searched for together if need be."""
 _FORESIGHT = 600  # steps; a route that is done sooner goes on to the stop after
+_FORESIGHTED_ROBOTS = 200  # more get less foresight, since each call times every move anew
 
 
 class Routing(NamedTuple):
@@ -37,7 +38,8 @@ def _wanted_legs(plans: Itineraries, timetable: Timetable) -> I64:
     if len(movers_of(plans)) <= SMALL_FLEET:
         wanted = robots["leg_count"].astype(np.int64)
     else:
-        wanted = routes["stage"] + ((routes["stage"] == 0) | (routes["done"] < _FORESIGHT))
+        foresight = _FORESIGHT * min(_FORESIGHTED_ROBOTS / len(robots), 1)
+        wanted = routes["stage"] + ((routes["stage"] == 0) | (routes["done"] < foresight))
         for _ in range(2):
             wanted = np.minimum(wanted, robots["leg_count"])
             wanted += (wanted > 0) & plans.fleet.legs["is_busy"][robots["first_leg"] + wanted - 1]

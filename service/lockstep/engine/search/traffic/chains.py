@@ -35,7 +35,7 @@ from lockstep.engine.search.traffic.timetable import (
 from lockstep.engine.space.site.graph import HORIZON, count_entered, entered, penalty_for, stands_of
 
 KEPT, UNDONE, NEEDS_ROOM = -1, -2, -3
-"""How a chain ends. Or else it names a robot whose tables it needs."""
+"""How a chain ends. Or else it pauses, and names a robot whose tables it needs."""
 MOST_ROBOTS = 16
 _LEAST_WEIGHT = 4
 _POLITE = 3  # of four evicted robots first look for a route that evicts nobody
@@ -52,6 +52,9 @@ CHAIN = record(
     greed=np.int64,
     members=np.int64,
     waiting=np.int64,
+    used=np.int64,  # of the timetable's moves, as it began
+    searches=np.int64,  # so far
+    gain=np.int64,
 )
 
 
@@ -202,12 +205,14 @@ def _lacks_tables(fleet: Fleet, timetable: Timetable, number: int) -> bool:
 def _grow(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> int:
     """Route those in the line, and whom they evict. Returns KEPT if all is to be kept."""
     state = chain.state[0]
-    gain = 0
-    for searches in range(state.longest):
+    for searches in range(state.searches, state.longest):
+        state.searches = searches
         turn = random_below(search.rng, state.waiting)
         number = chain.line[turn]
+        if _lacks_tables(fleet, timetable, number):
+            return number
         room = state.longest - searches - state.waiting
-        _set_terms(fleet, timetable, search, chain, number, gain)
+        _set_terms(fleet, timetable, search, chain, number, state.gain)
         moves = timetable.moves[timetable.used[0] :]
         count = NO_ROUTE
         if searches and (not room or random_below(search.rng, 4) < _POLITE):
@@ -221,43 +226,45 @@ def _grow(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> i
         rivals = _rivals_of(fleet, timetable, chain.rivals[: room + 1], number, moves[:count])
         if rivals > room:
             return UNDONE
-        for rival in chain.rivals[:rivals]:
-            if _lacks_tables(fleet, timetable, rival):
-                return rival
         state.waiting -= 1
         chain.line[turn] = chain.line[state.waiting]
         for rival in chain.rivals[:rivals]:
             _evict(fleet, timetable, chain, rival)
         route = timetable.routes[number]
-        gain += _cost_of(fleet, timetable, number, route)
+        state.gain += _cost_of(fleet, timetable, number, route)
         _adopt(fleet, timetable, number, count)
-        gain -= _cost_of(fleet, timetable, number, route)
+        state.gain -= _cost_of(fleet, timetable, number, route)
         if not book(fleet, timetable.table, number, moves[:count]):
             return NEEDS_ROOM
         if not state.waiting:
-            return KEPT if gain > 0 else UNDONE
-        if gain <= 0 and not searches:
+            return KEPT if state.gain > 0 else UNDONE
+        if state.gain <= 0 and not searches:
             break
     return UNDONE
 
 
 @kernel
-def attempt(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> int:
-    """One chain, on the terms in its state. The first robot must have its tables."""
+def undo(fleet: Fleet, timetable: Timetable, chain: Chain) -> None:
     state = chain.state[0]
-    used = timetable.used[0]
-    state.members = state.waiting = 0
-    _evict(fleet, timetable, chain, state.first)
+    members = chain.members[: state.members]
+    for number in members:
+        if _place_among(chain.line, state.waiting, number) == state.waiting:
+            cancel(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
+    for place, number in enumerate(members):
+        timetable.routes[number] = chain.old_routes[place]
+        book(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
+    timetable.used[0] = state.used
+
+
+@kernel
+def attempt(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain) -> int:
+    """A new chain if it has no members, and else the rest of one that has paused."""
+    state = chain.state[0]
+    if not state.members:
+        state.used = timetable.used[0]
+        state.waiting = state.searches = state.gain = 0
+        _evict(fleet, timetable, chain, state.first)
     outcome = _grow(fleet, timetable, search, chain)
-    if outcome != KEPT:
-        members = chain.members[: state.members]
-        for number in members:
-            if _place_among(chain.line, state.waiting, number) == state.waiting:
-                cancel(
-                    fleet, timetable.table, number, moves_of(timetable, timetable.routes[number])
-                )
-        for place, number in enumerate(members):
-            timetable.routes[number] = chain.old_routes[place]
-            book(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
-        timetable.used[0] = used
+    if outcome in (UNDONE, NEEDS_ROOM):
+        undo(fleet, timetable, chain)
     return outcome

@@ -103,6 +103,10 @@ class Tables:
             self._distances.append(table)
             leg["distances"] = address_of(table)
 
+    def supply_known(self, fleet: Fleet, number: int, count: int) -> bool:
+        """The same, but it gives up after making one table. Returns whether it had to make none."""
+        return next(self.supply(fleet, number, count), None) is None
+
 
 @inline
 def leg_of(fleet: Fleet, robot: Row, stage: int) -> Row:

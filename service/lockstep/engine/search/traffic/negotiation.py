@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.search.traffic.chains import KEPT, NEEDS_ROOM, UNDONE, attempt, new_chain
+from lockstep.engine.search.traffic.chains import KEPT, NEEDS_ROOM, UNDONE, attempt, new_chain, undo
 from lockstep.engine.search.traffic.fleet import Fleet, Tables
 from lockstep.engine.search.traffic.sipp import NO_TOLL, new_search
 from lockstep.engine.search.traffic.timetable import Timetable, copy_of
@@ -17,6 +17,7 @@ _TICKS_PER_NODE = 12
 _TICKS_PER_CHAIN = 3_000
 _FIRST_GREED = 22  # sixteenths; a first route need only be found, since chains improve it
 _GREEDS = 17, 18, 20  # enough to cross a plateau of equal routes without searching it all
+_ROBOTS_PER_HASTE, _MOST_HASTE = 160, 8  # a large fleet needs many rough routes, not a few good
 _FIRST_PATIENCE, _PATIENCE = 8_000, 600  # nodes for each leg
 _FIRST_TOLLS = 200, NO_TOLL, 40, 1_000  # steps
 _TOLLS = NO_TOLL, NO_TOLL, 10, 20, 40, 80
@@ -47,13 +48,15 @@ class Negotiation:
         self._random = random.Random(seed)
         self._search = new_search(_CAPACITY, seed)
         self._chain = new_chain()
+        self._haste = min(len(fleet.robots) // _ROBOTS_PER_HASTE, _MOST_HASTE)
 
     def extend(self, number: int, legs: int) -> Work[None]:
         """Give a robot a route that drives so many legs, or else as many as it can."""
         for count in range(legs, self.timetable.routes["stage"].item(number), -1):
             for tries, toll in enumerate(_FIRST_TOLLS if count == 1 else _FIRST_TOLLS[:2]):
                 yield from self._tables.supply(self._fleet, number, count, is_exact=tries > 1)
-                terms = _Terms(toll, _FIRST_GREED, _FIRST_PATIENCE, _FIRST_LONGEST)
+                greed = _FIRST_GREED + 2 * self._haste
+                terms = _Terms(toll, greed, _FIRST_PATIENCE, _FIRST_LONGEST)
                 if (yield from self._attempt(number, count, terms)):
                     return
         if not self.timetable.routes["stage"].item(number):
@@ -72,7 +75,8 @@ class Negotiation:
             for number in turns[: 1 + len(turns) // 4].tolist():
                 legs = self.timetable.routes["stage"].item(number)
                 yield from self._tables.supply(self._fleet, number, legs)
-                terms = _Terms(rng.choice(_TOLLS), rng.choice(_GREEDS), _PATIENCE, _LONGEST)
+                greed = rng.choice(_GREEDS) + self._haste
+                terms = _Terms(rng.choice(_TOLLS), greed, _PATIENCE, _LONGEST)
                 if not (yield from self._attempt(number, legs, terms)):
                     tries[number] -= 1
 
@@ -88,7 +92,7 @@ class Negotiation:
         work = self._search.terms["work"]
         while True:
             work[0] = 0
-            outcome = attempt(self._fleet, self.timetable, self._search, self._chain)
+            outcome = self._run_chain()
             yield _TICKS_PER_CHAIN + _TICKS_PER_NODE * work.item(0)
             if outcome in (KEPT, UNDONE):
                 return outcome == KEPT
@@ -98,3 +102,14 @@ class Negotiation:
             else:
                 stage = self.timetable.routes["stage"].item(outcome)
                 yield from self._tables.supply(self._fleet, outcome, stage)
+
+    def _run_chain(self) -> int:
+        """A robot whose tables must first be made ends it, since the work cannot pause midway."""
+        fleet, timetable = self._fleet, self.timetable
+        self._chain.state["members"] = 0
+        while (outcome := attempt(fleet, timetable, self._search, self._chain)) >= 0:
+            stage = timetable.routes["stage"].item(outcome)
+            if not self._tables.supply_known(fleet, outcome, stage):
+                undo(fleet, timetable, self._chain)
+                break
+        return outcome
