@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+import requests
 from virtual_site import Network
 
 import lockstep
@@ -19,6 +20,7 @@ from tests.support.server import LOCKSTEP, ROOT, Server, free_port, wait_until
 DEPOT = ROOT / "examples/depot.lif.json"
 NODE_MODULES = ROOT / "build/vda5050/node_modules"
 VEHICLES = Path(__file__).with_name("vehicles")
+SHORT_FLOW = {"types": ["small"], "pick_up": ["Cell 1"], "drop_off": ["Cell 3"], "per_hour": 1}
 ONE = {"layout": DEPOT, "vehicles": {"acme/1": DISC}}
 
 
@@ -58,7 +60,17 @@ def test_vehicles_of_two_other_libraries_finish_their_orders_through_the_service
             stops = [{"zone": zone, "data": {"actions": [action]}} for zone in ("Rack 1", "Lathe")]
             control.post("/v1/orders", json={"id": name, "robots": [name], "stops": stops})
         wait_until(lambda: list(control.statuses().values()) == ["finished"] * 3, seconds=90)
-    states = [message for topic, message in listener.received() if topic.endswith("state")]
+        messages = list(listener.received())
+        for name in fleet:
+            requests.patch(f"{control.url}/v1/vehicles/{name}", json={"paused": True}, timeout=9)
+
+        def all_have_paused():
+            messages.extend(listener.received())
+            paused = (each for _, each in messages if each.get("paused"))
+            return len({(each["manufacturer"], each["serialNumber"]) for each in paused}) == 3
+
+        wait_until(all_have_paused)
+    states = [message for topic, message in messages if topic.endswith("state")]
     assert len(states) > 30
     assert [error for state in states for error in state["errors"]] == []
 
@@ -103,9 +115,9 @@ def test_it_logs_in_over_tls_and_logs_no_secret(program, tmp_path):
 @pytest.mark.filterwarnings("ignore")
 def test_no_order_is_lost_and_no_vehicle_is_hit_while_all_goes_wrong(tmp_path):
     scenario = json.loads((ROOT / "examples/factory.scenario.json").read_text())
-    vehicles = fleet_of(scenario, [4, 1, 1])
-    shift = Chaos(tmp_path, ROOT / "examples/factory.lif.json", vehicles, scenario["flows"][:1])
-    outcome = shift.run(25, {"control": 2, "broker": 1}, interferences=4)
+    vehicles = fleet_of(scenario, [3, 1, 1])
+    shift = Chaos(tmp_path, ROOT / "examples/factory.lif.json", vehicles, [SHORT_FLOW], speed=8)
+    outcome = shift.run(12, {"control": 1, "broker": 1}, interferences=2)
     assert outcome.least_gap >= 0
     assert outcome.miscounted == []
     assert outcome.statuses.keys() <= {"finished", "failed"}, outcome

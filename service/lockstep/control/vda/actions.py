@@ -26,9 +26,11 @@ def instant_message(kind: Instant, version: Version) -> Json:
         "actionType": kind,
         "blockingType": "NONE" if is_mild else "HARD",
     }
-    if version == "2.0":
-        action["actionName"] = kind  # its schema wants this name, and its text the other
-    return {"actions": [action]}
+    if version != "2.0":
+        return {"actions": [action]}
+    # The text of 2.0 and its schemas differ on both names, and vehicles follow either.
+    action["actionName"] = kind
+    return {"actions": [action], "instantActions": [action]}
 
 
 def has_actions(stop: SiteStop) -> bool:
