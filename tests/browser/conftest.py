@@ -1,9 +1,9 @@
-import os
 import re
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.effort import IS_THOROUGH
 from tests.support.server import Server
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -13,7 +13,7 @@ expect.set_options(timeout=15_000)
 
 def pytest_collection_modifyitems(items):
     """Firefox runs only the tests that lean on the browser, unless the run is thorough."""
-    if not os.environ.get("THOROUGH"):
+    if not IS_THOROUGH:
         items[:] = [
             item
             for item in items

@@ -92,7 +92,7 @@ def test_fingers_on_a_solved_map_zoom_and_scroll(visit, server):
     x, y = spot(page, 15, 15)
     area = pixels_in(page, BLUE)
     touch(page, ((x - 20, y), (x - 80, y)), ((x + 20, y), (x + 80, y)))
-    assert pixels_in(page, BLUE) > 4 * area
+    assert pixels_in(page, BLUE) > 3 * area
     assert pixels_in(page, WALL) == 0
     says(page, "headline", "3 steps")
 

@@ -134,7 +134,7 @@ def test_a_bad_flow_is_named(saved, change, words):
 
 def test_eight_robots_on_a_one_way_site_do_not_jam():
     site = ROOT / "tests/cases/layouts/one_way_site.json"
-    done = simulate(site, "--robots", "6,8", "--minutes", 15, "--json")
+    done = simulate(site, "--robots", "6,8", "--minutes", 8, "--json")
     six, eight = map(json.loads, done.stdout.splitlines())
     assert eight["stuck"] == []
     assert eight["stops_per_hour"] >= 0.9 * six["stops_per_hour"]

@@ -12,9 +12,11 @@ BEYOND_SCHEMAS = {"invalid_problem", "invalid_file", "over_limit"}
 
 def _lacks_both(case, report):
     """One of two fields is needed, which the contract says in words: `anyOf` spoils the SDKs."""
-    names = {"/v1/verify": ("paths", "plan", "solution"), "/v1/convert": ("map", "image")}.get(
-        case.path
-    )
+    names = {
+        "/v1/verify": ("paths", "plan", "solution"),
+        "/v1/convert": ("map", "image"),
+        "/v1/dispatch": ("layout", "layout_hash"),
+    }.get(case.path)
     return (
         names is not None
         and report["detail"] == f"{names[0]} is missing"

@@ -1,6 +1,7 @@
 import subprocess
 from pathlib import Path
 
+from tests.support.effort import cases
 from tests.support.server import Server
 
 HOOKS = Path(__file__).with_name("schemathesis_hooks.py")
@@ -11,7 +12,8 @@ def test_schemathesis_finds_nothing(program, tmp_path):
         done = subprocess.run(
             [
                 *(program("schemathesis"), "run", f"{server.url}/openapi.json"),
-                *("--checks", "all", "--seed", "1", "--max-examples", "60"),
+                *("--checks", "all", "--seed", "1", "--max-examples", str(cases(30, 300))),
+                *("--phases", cases("examples,fuzzing", "examples,coverage,fuzzing")),
                 *("--header", "Authorization: Bearer a-key", "--generation-database", "none"),
             ],
             env={"SCHEMATHESIS_HOOKS": str(HOOKS)},

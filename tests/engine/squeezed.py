@@ -7,10 +7,11 @@ time. The sizes are compiled into the kernels, so this needs a process of its ow
 
 import importlib
 import math
-import os
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.effort import cases
 
 SLICE = 16
 
@@ -131,4 +132,4 @@ CHECKS = [
 
 if __name__ == "__main__":
     squeeze()
-    globals()[sys.argv[1]](1_000 if os.environ.get("THOROUGH") else 90)
+    globals()[sys.argv[1]](cases(30, 1_000))

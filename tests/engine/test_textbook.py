@@ -1,14 +1,14 @@
 """Agreement with the C++ textbook solver. THOROUGH=1 runs twenty-five times as many maps."""
 
-import os
 
 import pytest
 
 from tests.reference import Textbook, generated
+from tests.support.effort import cases
 from tests.support.maps import contest_problems
 from tests.support.service import solve
 
-SCALE = 25 if os.environ.get("THOROUGH") else 1
+SCALE = cases(1, 25)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,6 @@ from tests.support.controls import Control, mosquitto
 from tests.support.server import free_port
 
 LOSS = 0.1
-SPEED = 3  # of the vehicles' clock
 _ROOM = 7  # metres from other vehicles, at which a person may set one down
 _CALM_SECONDS = 4  # in which nothing is killed after that, so that the control could react
 
@@ -47,14 +46,15 @@ class _LossyNetwork(Network):
 
 
 class Chaos:
-    """`flows` are as in a scenario of `lockstep simulate`."""
+    """`flows` are as in a scenario of `lockstep simulate`, and `speed` is the vehicles' clock's."""
 
-    def __init__(self, folder, layout_file, vehicles, flows, seed=0):
+    def __init__(self, folder, layout_file, vehicles, flows, speed=3, seed=0):
+        self._speed = speed
         self._folder = folder
         self._flows = flows
         self._random = random.Random(seed)
         self._ports = {"broker": free_port(), "control": free_port()}
-        self._settings = {"layout": layout_file, "vehicles": vehicles, "lookahead": 2 * SPEED}
+        self._settings = {"layout": layout_file, "vehicles": vehicles, "lookahead": 2 * speed}
         self._settings |= {"port": self._ports["broker"], "silence": 4}
         self._layout = lockstep.read_layout(layout_file)
         self._processes = {}
@@ -100,7 +100,7 @@ class Chaos:
     def _pass(self, seconds):
         end = time.monotonic() + seconds
         while time.monotonic() < end:
-            run_for(self._site, self._network, 0.2, SPEED)
+            run_for(self._site, self._network, 0.2, self._speed)
             for name, (moment, undo) in list(self._undoings.items()):
                 if time.monotonic() > moment:
                     del self._undoings[name]

@@ -11,6 +11,7 @@ from tests.reference.layout import Layout
 from tests.reference.releases import check
 from tests.reference.replay import BrokenRule
 from tests.support.calls import DISPATCH, SETTINGS
+from tests.support.effort import cases
 from tests.support.sites import layout, vehicle
 from tests.support.wild_sites import wild_site
 
@@ -197,7 +198,7 @@ def extended(rng, rules, robot):
 
 def test_it_agrees_with_the_reference_on_random_releases():
     faults = []
-    for seed in range(400):
+    for seed in range(cases(200, 2_000)):
         rng = random.Random(seed)
         request = wild_site(seed) | {"orders": []}
         rules = Layout(request["layout"])

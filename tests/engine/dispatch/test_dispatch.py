@@ -8,6 +8,7 @@ import pytest
 from tests.reference.workday import workday
 from tests.support import counted_time
 from tests.support.calls import dispatch
+from tests.support.effort import cases
 from tests.support.sites import SIDING, layout, open_floor, stuck_in, vehicle
 from tests.support.small_sites import can_finish, drive, has_work, small_site
 
@@ -31,7 +32,7 @@ def busy_site(count, seed=0, **fields):
     return {"layout": {"grid": ROOMS}, "robots": robots, "places": stops}
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
+@pytest.mark.parametrize("first", range(0, cases(100, 1_000), 100))
 @pytest.mark.slow
 def test_work_that_can_be_done_is_done_and_else_stuck_says_who_blocks(first):
     outcomes = set()

@@ -1,6 +1,5 @@
 """Fuzzing, with the kernels' bounds checks on. The reference rules check every reply."""
 
-import os
 import random
 from itertools import pairwise
 
@@ -8,11 +7,12 @@ import pytest
 
 from tests.reference.layout import Layout
 from tests.support.calls import dispatch
+from tests.support.effort import cases
 from tests.support.sites import stuck_in, vehicle
 from tests.support.small_sites import drive, has_work
 from tests.support.wild_sites import can_reach, hub, wild_site
 
-SITES = 1_000 if os.environ.get("THOROUGH") else 120
+SITES = cases(40, 1_000)
 
 
 def reasons_on(seed):
@@ -40,6 +40,7 @@ def reasons_on(seed):
     return reasons
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, SITES, 40))
 def test_no_release_is_unsafe_and_unreachable_is_said_exactly_where_it_is_true(first):
     reasons = set().union(*map(reasons_on, range(first, first + 40)))
@@ -48,7 +49,7 @@ def test_no_release_is_unsafe_and_unreachable_is_said_exactly_where_it_is_true(f
 
 
 @pytest.mark.parametrize("turn_speed", [None, 90])
-@pytest.mark.parametrize("spokes", [3, 199, 700])
+@pytest.mark.parametrize("spokes", [3, cases(300, 700)])
 def test_a_hub_that_many_edges_lead_into(spokes, turn_speed):
     robots = [
         vehicle(at, at, "hub", str(spokes - 1 - int(at)), turn_speed=turn_speed, speed=50, radius=0)

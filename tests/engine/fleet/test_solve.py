@@ -1,4 +1,3 @@
-import os
 import random
 
 import pytest
@@ -6,6 +5,7 @@ import pytest
 import lockstep
 from tests.reference import fleets
 from tests.reference.fleet import Fleet, brute_force, trace
+from tests.support.effort import cases
 from tests.support.maps import cell, crowd, fleet, floor_cells, random_trips, robot
 from tests.support.service import client_with, solve
 from tests.support.wild import wild
@@ -19,7 +19,7 @@ def moves_of(solution):
 
 @pytest.mark.slow
 def test_tiny_fleets_agree_with_brute_force():
-    for seed in range(2_000 if os.environ.get("THOROUGH") else 200):
+    for seed in range(cases(80, 2_000)):
         problem = fleets.tiny(seed)
         solution, least = solve(problem), brute_force(problem)
         assert (seed, solution["status"]) == (seed, "unsolvable" if least is None else "optimal")

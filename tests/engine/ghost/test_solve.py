@@ -72,8 +72,12 @@ def test_an_agent_in_nobodys_way_goes_straight_and_stays(algorithm):
 @every_algorithm
 @pytest.mark.slow
 def test_distances_do_not_overflow_sixteen_bits(algorithm):
-    assert solve(ghosts("ab" + "." * 70_000 + "AB"), algorithm="auto")["steps"] == 70_002
     assert solve(ghosts("a" + "." * 70_000 + "A"), algorithm=algorithm)["steps"] == 70_001
+
+
+@pytest.mark.slow
+def test_nor_do_those_of_two_agents():
+    assert solve(ghosts("ab" + "." * 70_000 + "AB"))["steps"] == 70_002
 
 
 def test_a_lone_agent_needs_little_memory_for_a_long_way():

@@ -1,4 +1,3 @@
-import os
 import random
 from dataclasses import replace
 
@@ -8,12 +7,11 @@ import pytest
 from lockstep.engine.search.bounds.pebble_motion import check_solvable
 from lockstep.model.solutions import Unsolvable
 from tests.support.brute_force import ghost_steps
+from tests.support.effort import cases
 from tests.support.maps import case, crowd
 from tests.support.reachable import all_floors, grid_with, random_floor, reachable
 from tests.support.service import solve
 from tests.support.stages import BUDGET, instance_of, run
-
-THOROUGH = bool(os.environ.get("THOROUGH"))
 
 
 def culprits_of(instance):
@@ -42,7 +40,7 @@ def compare(cells, starts, states, rng):
 @pytest.mark.slow
 def test_every_small_floor_with_every_count_of_agents():
     rng, verdicts = random.Random(1), []
-    for cells in all_floors(8 if THOROUGH else 7):
+    for cells in all_floors(cases(7, 8)):
         for agents in range(2, len(cells) + 1):
             starts = tuple(rng.sample(range(len(cells)), agents))
             verdicts += compare(cells, starts, reachable(cells, starts), rng)
@@ -51,8 +49,8 @@ def test_every_small_floor_with_every_count_of_agents():
 
 @pytest.mark.slow
 def test_random_larger_floors():
-    rng, verdicts = random.Random(None if THOROUGH else 1), []
-    while len(verdicts) < (100_000 if THOROUGH else 600):
+    rng, verdicts = random.Random(cases(1, None)), []
+    while len(verdicts) < cases(600, 100_000):
         cells = random_floor(rng, rng.randint(9, 18))
         starts = tuple(
             rng.sample(range(len(cells)), len(cells) - rng.choice([0, 1, 2, 2, 3, 4, 5]))

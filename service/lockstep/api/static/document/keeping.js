@@ -12,6 +12,7 @@ const QUIET_MS = 500;
 const SHELVES = ["sessionStorage", "localStorage"];
 
 let linked = null; // what the address holds, as JSON
+const replaced = new Set(); // the ids of documents whose last state has been put aside
 let timer = 0;
 let lastKept = null; // the text, as this tab last read or wrote it
 
@@ -40,7 +41,9 @@ function rescueKept() {
   try {
     const text = localStorage.getItem(KEY);
     const kept = JSON.parse(text);
-    if (isWork(kept) && (text !== lastKept || kept.id !== store.document.id)) putAside(kept);
+    const isOutdated =
+      text === lastKept && (kept.id === store.document.id || replaced.has(kept.id));
+    if (isWork(kept) && !isOutdated) putAside(kept);
   } catch {
     // Nothing is kept, or the browser forbids storage.
   }
@@ -70,6 +73,7 @@ export function keepFromNowOn() {
     if (location.hash && linked !== JSON.stringify(shared()))
       history.replaceState(null, "", location.pathname + location.search);
   });
+  store.losses.watch(({ id }) => replaced.add(id));
   addEventListener("pagehide", keep);
   addEventListener("beforeunload", (event) => store.canUndo && !keep() && event.preventDefault());
 }
