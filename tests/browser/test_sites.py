@@ -188,6 +188,7 @@ def test_runs_stand_side_by_side_and_become_a_scenario(page, tmp_path):
         type_in(page, "site-robots", count)
         run(page)
         says(page, "runs", f"Run {count}")
+    page.click("#runs >> text=Run 1")  # nothing covers it
     page.reload()
     rows = page.locator("#runs tr").all_inner_texts()
     assert rows[1].split() == ["Robots", "robot:", "1", "robot:", "2"]
