@@ -1,6 +1,5 @@
 """Agreement with the C++ textbook solver. THOROUGH=1 runs twenty-five times as many maps."""
 
-
 import pytest
 
 from tests.reference import Textbook, generated

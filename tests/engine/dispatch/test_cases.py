@@ -89,6 +89,7 @@ def test_no_jam_and_no_waste(name, most_seconds):
     assert end["seconds"] <= most_seconds
 
 
+@pytest.mark.slow
 def test_only_the_robots_that_have_no_way_out_are_blocked():
     """A search of all 190,032 states finds that r1 and r2 can never pass the others."""
     end = run("six_blocked")
@@ -109,6 +110,7 @@ def test_an_urgent_order_goes_to_the_robot_that_stands_on_it():
     assert next(robot for robot in robots if robot["id"] == "A6")["stops"][0]["order"] == "o48"
 
 
+@pytest.mark.slow
 def test_orders_are_given_at_the_default_limit_however_many_are_open():
     request = large.many_orders(random.Random(1))
     for _ in range(6):

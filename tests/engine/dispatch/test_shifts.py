@@ -145,6 +145,7 @@ def with_chargers(*nodes):
     return layout("abcdefgh", "bx", "gy", zones=[zone], x=(3, 3), y=(18, 3), **LINE)
 
 
+@pytest.mark.slow
 def test_two_robots_share_a_charger_and_keep_above_their_reserves():
     robots = vehicle("one", "c", battery=battery(0.35)), vehicle("two", "f", battery=battery(0.5))
     orders = [order(str(number), "d", "f") for number in range(40)]

@@ -153,6 +153,7 @@ def test_what_lies_past_the_last_step_forbids_nothing():
         trace(Fleet(doomed), ["WWW"])
 
 
+@pytest.mark.slow
 def test_a_large_map_and_a_cache_that_overflows_still_lead_to_the_stops(monkeypatch):
     monkeypatch.setattr(BETWEEN_CALLS, "capacity", 1 << 17)
     robots = [robot((0, 2 * col), stops=[(50, 90 - col)], drive="forward") for col in range(12)]

@@ -39,6 +39,7 @@ def without_memos(body):
 
 
 @pytest.mark.parametrize("file", JAMS, ids=lambda file: file.stem)
+@pytest.mark.slow
 def test_a_jam_is_got_through(file):
     problem = json.loads(file.read_text())
     least = solve(problem, objective="makespan", time_limit_ms=200).steps

@@ -78,6 +78,7 @@ def test_an_idle_robot_steps_aside_and_only_then(bystanders):
     ] * (bystanders + 1)
 
 
+@pytest.mark.slow
 def test_five_robots_queue_at_one_station():
     queue = [robot((row, 0), stops=[(2, 4, 2)]) for row in range(5)]
     solution = solve(fleet(["....."] * 5, *queue), time_limit_ms=3_000)

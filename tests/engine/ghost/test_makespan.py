@@ -29,6 +29,7 @@ def moves_made(solution):
 
 @settings(max_examples=250)
 @given(ghost_cases(agents=(2, 6), states=200_000))
+@pytest.mark.slow
 def test_auto_agrees_with_bfs_on_cramped_maps(case):
     auto, bfs = (solve(crowd(*case), algorithm=name) for name in ("auto", "bfs"))
     assert auto["status"] in ("optimal", "unsolvable")
@@ -162,6 +163,7 @@ def test_a_cut_across_slanting_bands_stays_inside_its_own_region():
 
 
 @given(st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_crowds_in_many_regions_get_true_answers(rng):
     grid, own = awkward_floor(rng)
     trips = [(cell, cell) for cell in rng.sample(floor_cells(grid), 3) if cell not in own]

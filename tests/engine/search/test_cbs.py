@@ -157,6 +157,7 @@ def test_the_heuristic_is_the_least_cover(edges):
     assert least_rise(choices) == min(map(sum, covers))
 
 
+@pytest.mark.slow
 def test_groups_never_prove_more_than_the_least_cost_and_mostly_reach_it():
     proven = []
 

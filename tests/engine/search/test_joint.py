@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 
 from lockstep.engine.search.incumbent import Incumbent
@@ -21,6 +22,7 @@ from tests.support.stages import (
 
 @settings(max_examples=200)
 @given(cases)
+@pytest.mark.slow
 def test_astar_is_exact(case):
     instance, best = instance_of(*case), Incumbent("makespan")
     try:
@@ -39,6 +41,7 @@ def with_some_plan(instance):
 
 @settings(max_examples=200)
 @given(cases)
+@pytest.mark.slow
 def test_astar_beats_a_known_plan_or_proves_it(case):
     instance = instance_of(*case)
     best = with_some_plan(instance)

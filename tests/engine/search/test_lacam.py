@@ -1,5 +1,6 @@
 import math
 
+import pytest
 from hypothesis import given, settings
 
 from lockstep.engine.search.lacam.guide_paths import follow_guide_paths
@@ -18,6 +19,7 @@ from tests.support.stages import (
 
 @settings(max_examples=200)
 @given(cases)
+@pytest.mark.slow
 def test_lacam_finds_a_legal_plan_exactly_where_there_is_one(case):
     plan, steps = lacam_plan(instance_of(*case)), optimum(case)
     assert plan is None if steps == math.inf else replayed(case, plan) >= steps

@@ -1,5 +1,6 @@
 import math
 
+import pytest
 from hypothesis import assume, given
 
 from lockstep.engine.runtime.scheduler import at_most
@@ -67,6 +68,7 @@ def test_each_way_improves_a_crowd():
         assert after < 0.95 * before
 
 
+@pytest.mark.slow
 def test_annealing_ends_only_in_legal_plans_and_mostly_ends():
     ended = []
 

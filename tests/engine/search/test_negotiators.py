@@ -49,6 +49,7 @@ def negotiated(negotiation, claims):
 
 
 @every_kind
+@pytest.mark.slow
 def test_negotiated_plans_are_legal_and_in_time_and_most_are_found(kind):
     found = []
 

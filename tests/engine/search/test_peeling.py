@@ -10,6 +10,7 @@ from tests.support.maps import random_trips, rooms
 from tests.support.stages import BUDGET, cases, instance_of, optimum, replayed, run
 
 
+@pytest.mark.slow
 def test_peeling_gives_a_legal_plan_or_none():
     found = []
 
