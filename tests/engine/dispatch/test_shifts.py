@@ -154,6 +154,15 @@ def test_two_robots_share_a_charger_and_keep_above_their_reserves():
     assert len(shift.finished) > 8
 
 
+@pytest.mark.parametrize(("charge_time", "charges"), [(30, False), (600, True)])
+def test_a_scarce_charger_is_used_long_before_any_robot_needs_it(charge_time, charges):
+    cell = {"level": 0.7, "runtime": 600, "charge_time": charge_time}
+    robots = vehicle("one", "c", battery=cell), vehicle("two", "f", battery=cell)
+    orders = [order(str(number), "e", "h") for number in range(9)]
+    shift = Shift(with_chargers("x"), *robots, orders=orders).run(15)
+    assert (shift.at("one") == "x") == charges
+
+
 def test_a_robot_takes_another_charger_when_its_own_is_closed():
     shift = Shift(with_chargers("x", "y"), vehicle("r", "c", battery=battery(0.25)))
     shift.closed = ["x"]

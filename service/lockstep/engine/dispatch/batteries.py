@@ -24,6 +24,9 @@ ENOUGH = 0.6
 """Of the charge above the reserve: with this, a robot leaves its charger for work."""
 SHORT_TURN = 0.12
 """Of a full charge: the least for which a robot may keep a charger that another needs."""
+TOPPING_UP = 0.75
+"""A level, below which a robot with no work drives to a charger."""
+_SCARCE = 0.8  # of the time, that chargers must be in use for their robots to keep their levels
 _DELAYS = 1.5  # traffic may make work take this many times as long
 _MARGIN = 0.03  # of a full charge
 _CHANGE_OVER = 40  # seconds, for one robot to leave a charger and the next to come
@@ -146,7 +149,10 @@ def _job_of(stops: Sequence[SiteStop]) -> Sequence[SiteStop]:
 
 
 def _with_allowances(scene: Scene, energies: Energies) -> Energies:
-    """A robot takes a long turn early only while a charger is free. Else it might as well work."""
+    """A robot takes a long turn early only while a charger is free. Else it might as well work.
+
+    Scarce chargers cannot make up for time that they lose, so none is left free for long.
+    """
     groups = defaultdict(list)
     for number, energy in energies.items():
         if energy.to_charger is not None:
@@ -158,6 +164,9 @@ def _with_allowances(scene: Scene, energies: Energies) -> Energies:
     for chargers, numbers in groups.items():
         places = sum(len(numbers) / users[node] for node in chargers) or 1
         line = {each: energies[each] for each in numbers if energies[each].dock is None}
+        are_scarce = sum(_charging_share(energies[each]) for each in numbers) > _SCARCE * places
+        soon_free = {energies[each].dock for each in numbers if energies[each].has_enough}
+        soon_free -= {claims[each] for each in line}
         for_short = _latest_turns(line, SHORT_TURN, places)
         for_long = _latest_turns(line, ENOUGH, places)
         for number in numbers:
@@ -166,11 +175,20 @@ def _with_allowances(scene: Scene, energies: Energies) -> Energies:
             if energy.battery.level >= FULL:
                 allowance = limit = energy.spare
             elif energy.dock is not None:
-                allowance = limit if energy.has_enough else 0
+                allowance = limit if energy.has_enough and not are_scarce else 0
             elif claims[number] in chargers or not chargers <= taken:
-                allowance = for_long[number] / _DELAYS
+                is_called = are_scarce and energy.battery.level < TOPPING_UP
+                allowance = 0 if is_called else for_long[number] / _DELAYS
+            elif are_scarce and not energy.has_enough and chargers & soon_free:
+                allowance = 0
             allowed[number] = energy._replace(allowance=allowance, limit=limit)
     return allowed
+
+
+def _charging_share(energy: Energy) -> float:
+    """Of its time, in the long run."""
+    battery = energy.battery
+    return battery.charge_time / (battery.charge_time + battery.runtime)
 
 
 def _deadline_of(energy: Energy) -> float:

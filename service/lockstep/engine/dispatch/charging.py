@@ -6,7 +6,14 @@ charger until it has enough, unless another would otherwise fall below its reser
 
 from collections.abc import Mapping, Sequence
 
-from lockstep.engine.dispatch.batteries import ENOUGH, FULL, SHORT_TURN, Energies, Energy
+from lockstep.engine.dispatch.batteries import (
+    ENOUGH,
+    FULL,
+    SHORT_TURN,
+    TOPPING_UP,
+    Energies,
+    Energy,
+)
 from lockstep.engine.dispatch.goals import Goal, count_reached
 from lockstep.engine.dispatch.scene import Scene
 from lockstep.engine.dispatch.spots import by_crow, nearest_of, steps_to_node
@@ -14,8 +21,7 @@ from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.space.site.graph import STEP_SECONDS
 from lockstep.model.dispatches import SiteStop
 
-_TOPPING_UP = 0.75  # a level, below which a robot with no work drives to a charger
-_TOPPING_UP_THERE = 0.93  # the same, for one that stands on it
+_TOPPING_UP_THERE = 0.93  # a level, below which a robot with no work stays on its charger
 _HANDING_OVER = 200  # steps before the next robot comes, at which a charger is given up
 
 
@@ -71,7 +77,7 @@ def _wants_charger(scene: Scene, number: int, goal: Goal, energy: Energy) -> boo
     is_under_way = notes.spot in energy.chargers
     if not goal.own:
         is_there = scene.end_of(number) in energy.chargers
-        is_low = energy.battery.level < (_TOPPING_UP_THERE if is_there else _TOPPING_UP)
+        is_low = energy.battery.level < (_TOPPING_UP_THERE if is_there else TOPPING_UP)
         return is_under_way or is_low or goal.needs_charge or not energy.has_enough
     stop = goal.own[0]
     is_working = count_reached(scene.call, scene.call.robots[number].end, goal.own) > 0
