@@ -77,7 +77,7 @@ def report_chargers(folder):
     zones = site["layout"]["zones"]
     chargers = [node for zone in zones if zone.get("charging") for node in zone["nodes"]]
     for name, call in (
-        ("Half the chargers", _closing(chargers[::2], after_seconds=0)),
+        ("Half the chargers", _closing(chargers[1::2], after_seconds=0)),  # each type keeps one
         ("One charger closed after 30 minutes", _closing(chargers[:1], after_seconds=1800)),
     ):
         day = workday.workday(call, site, 1, 120, LATENESS, checked=False)
