@@ -35,6 +35,12 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** A list that already has these lines is left alone, with its scroll and its selection. */
+export function setLines(list, lines) {
+  if (list.textContent !== lines.join(""))
+    list.replaceChildren(...lines.map((line) => element("li", {}, line)));
+}
+
 export const labelOf = (field) => field.labels[0].firstChild.textContent.trim();
 
 /** Throws for the first field in use that holds what it should not. */

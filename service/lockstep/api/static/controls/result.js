@@ -1,6 +1,6 @@
 // The panel that says what happened. Everything goes in as text, never as markup.
 
-import { $, bringIntoView, counted, element, labelOf, setText } from "./page.js";
+import { $, bringIntoView, counted, labelOf, setLines, setText } from "./page.js";
 
 const HEADLINES = { 401: "An API key is needed", 503: "The service is busy" };
 const MOST_TROUBLES = 6;
@@ -34,7 +34,7 @@ export function say(tone, headline, detail = "", facts = "") {
 export function listTroubles(lines) {
   const unlisted = lines.length - MOST_TROUBLES;
   const all = [...lines.slice(0, MOST_TROUBLES), ...(unlisted > 0 ? [`and ${unlisted} more`] : [])];
-  $("troubles").replaceChildren(...all.map((line) => element("li", {}, line)));
+  setLines($("troubles"), all);
 }
 
 export function sayError({ message, report }) {

@@ -1,7 +1,7 @@
 // Play, pause, step, scrub and speed.
 
 import { board } from "../canvas/board.js";
-import { $ } from "./page.js";
+import { $, setText } from "./page.js";
 import { on } from "./result.js";
 import { shown } from "./showing.js";
 
@@ -12,12 +12,8 @@ player.watch(() => {
   const [step, steps] = hasPlan ? [Math.floor(player.time), player.steps] : [0, 0];
   $("transport").hidden = !hasPlan;
   Object.assign($("scrub"), { max: steps, value: step });
-  const texts = {
-    position: `${step} / ${steps}`,
-    play: hasPlan && player.isPlaying ? "Pause" : "Play",
-  };
-  for (const [id, text] of Object.entries(texts))
-    if ($(id).textContent !== text) $(id).textContent = text;
+  setText($("position"), `${step} / ${steps}`);
+  setText($("play"), hasPlan && player.isPlaying ? "Pause" : "Play");
 });
 
 on("play", "click", () =>

@@ -2,7 +2,7 @@
 
 import { send } from "../api.js";
 import { ZOOM_STEP } from "../canvas/keys.js";
-import { $, counted, element, setText } from "../controls/page.js";
+import { $, counted, setLines, setText } from "../controls/page.js";
 import { toggled } from "../document/site.js";
 import { showLegend } from "../site/legend.js";
 import { bothWays, planOf } from "../site/plan.js";
@@ -102,8 +102,7 @@ function orderRow(order) {
 function say(tone, headline, lines) {
   $("result").dataset.tone = tone;
   setText($("headline"), headline);
-  if ($("troubles").textContent !== lines.join(""))
-    $("troubles").replaceChildren(...lines.map((line) => element("li", {}, line)));
+  setLines($("troubles"), lines);
 }
 
 async function look() {

@@ -7,7 +7,7 @@ import { showLegend } from "../../site/legend.js";
 import { bothWays } from "../../site/plan.js";
 import { showRows } from "../../site/rows.js";
 import { Viewer } from "../../site/viewer.js";
-import { $, counted, element, setText } from "../page.js";
+import { $, counted, setLines, setText } from "../page.js";
 import { inPageWords, on } from "../result.js";
 import { current, editSite } from "./current.js";
 
@@ -64,8 +64,7 @@ function rowOf(robot) {
 function showWarnings(warnings) {
   const lines = [...new Set(warnings)].map(inPageWords);
   $("warnings-field").hidden = !lines.length;
-  if ($("warnings").textContent !== lines.join(""))
-    $("warnings").replaceChildren(...lines.map((line) => element("li", {}, line)));
+  setLines($("warnings"), lines);
 }
 
 function showLists() {
