@@ -52,9 +52,8 @@ class FleetOptimizer(Line):
             yield from router.cancel(robot)
         yield from self.lower(horizon)
 
-    def adopt(self, routes: Mapping[int, Route]) -> Work[bool]:
-        """Book those routes that are clear, and negotiate briefly for the rest. Returns whether
-        all have one then."""
+    def adopt(self, routes: Mapping[int, Route]) -> Work[None]:
+        """Book those routes that are clear, and negotiate briefly for the rest."""
         router = self._router
         last_claim = self.claims + len(routes)
         yield from router.replace_all({})
@@ -65,7 +64,6 @@ class FleetOptimizer(Line):
         yield from self.restart(LATEST, self.routes())
         while self.waiting and self.claims < last_claim:
             yield from self.step()
-        return not self.waiting
 
     def step(self) -> Work[None]:
         router = self._router
