@@ -13,12 +13,15 @@ from lockstep.engine.dispatch.scene import Scene
 from lockstep.engine.runtime.budget import Budget
 from lockstep.engine.runtime.kernels import kernel
 from lockstep.engine.runtime.kernels.arrays import I64
+from lockstep.engine.search.traffic.onward import Onward, onward_of
 from lockstep.engine.search.traffic.timetable import Timetable, moves_of
 from lockstep.engine.space.site.distances import FAR
 from lockstep.engine.space.site.graph import LATENESS, STEP_SECONDS
 from lockstep.engine.space.site.site import spans
 from lockstep.model.dispatches import SiteStop
 
+_FULLY_FORECAST = 2_000  # robots; to list the whole ways of more would take most of a call
+_MOST_ONWARD = 1_000_000
 _USUAL_LATENESS = 1.15  # of a whole job, which also meets traffic that nobody has planned yet
 
 
@@ -45,23 +48,34 @@ def courses_of(
     counts = np.where(has_arrived, releases["count"], releases["to_stop"]).astype(np.int64)
     firsts = timetable.routes["first"].astype(np.int64)
     moves = spans(firsts, firsts + counts)
+    most = np.where(has_arrived, 0, _most_onward(len(counts)))
+    onward = onward_of(plans.fleet, timetable.routes, most)
     released = np.diff(holdings.firsts)
-    ends = (released + counts).cumsum()
-    old, new = spans(ends - counts - released, ends - counts), spans(ends - counts, ends)
+    ends = (released + counts + onward.counts).cumsum()
+    planned = ends - onward.counts
+    old = spans(planned - counts - released, planned - counts)
+    new, beyond = spans(planned - counts, planned), spans(planned, ends)
     nodes = np.empty(ends[-1], np.int64)
     nodes[old] = holdings.drives["node"]
     nodes[new] = scene.site.graph.motions["node"][timetable.moves["motion"][moves]]
+    nodes[beyond] = onward.nodes
     steps = np.empty(ends[-1])
     steps[old] = holdings.drives["arrival"]
     steps[new] = timetable.moves["end"][moves]
+    steps[beyond] = onward.steps
     names = scene.site.lanes.names[nodes].tolist()
     seconds = (steps * (STEP_SECONDS / LATENESS)).round(2).tolist()
     parts = list(map(slice, [0, *ends[:-1].tolist()], ends.tolist()))
     return Courses(
         nodes=[names[part] for part in parts],
         seconds=[seconds[part] for part in parts],
-        done_in=_times_until_done(scene, goals, plans, timetable, budget),
+        done_in=_times_until_done(scene, goals, plans, timetable, onward, budget),
     )
+
+
+def _most_onward(robots: int) -> int:
+    """Nodes for each, beyond its route."""
+    return _MOST_ONWARD // robots if robots <= _FULLY_FORECAST else 0
 
 
 @kernel
@@ -77,7 +91,12 @@ def _last_arrivals(timetable: Timetable, counts: I64, arrivals: I64) -> None:
 
 
 def _times_until_done(
-    scene: Scene, goals: Sequence[Goal], plans: Itineraries, timetable: Timetable, budget: Budget
+    scene: Scene,
+    goals: Sequence[Goal],
+    plans: Itineraries,
+    timetable: Timetable,
+    onward: Onward,
+    budget: Budget,
 ) -> list[float | None]:
     """With its own stops; or if it has none, with the order that it heads for."""
     counts = np.array(
@@ -89,6 +108,9 @@ def _times_until_done(
     planned = np.maximum(counts - plans.reached, 0)
     arrivals = scene.holdings.robots["ready"].astype(np.int64)
     _last_arrivals(timetable, planned, arrivals)
+    ends_short = (onward.arrivals < FAR) & (counts > plans.reached)
+    planned[ends_short] = 1
+    arrivals[ends_short] = onward.arrivals[ends_short]
     known = np.minimum(plans.reached + planned, counts)  # the stops that its route leads to
     own = [stops[:count] for stops, count in zip(plans.stops, counts.tolist(), strict=True)]
     dwells = np.append(0, dwells_of([stop.dwell or 0 for stops in own for stop in stops])).cumsum()

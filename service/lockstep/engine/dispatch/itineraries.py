@@ -16,7 +16,6 @@ from lockstep.engine.dispatch.goals import (
     ways_to,
 )
 from lockstep.engine.dispatch.holdings import holds_of
-from lockstep.engine.dispatch.memos import Memo
 from lockstep.engine.dispatch.scene import Scene
 from lockstep.engine.runtime.kernels.arrays import I32, I64
 from lockstep.engine.search.traffic.fleet import (
@@ -35,7 +34,10 @@ from lockstep.engine.space.site.roads import Nodes, kept
 from lockstep.engine.space.site.site import Site
 from lockstep.model.dispatches import SiteStop
 
-_BUSY = 3  # robots that are bound for one node
+WHOLLY_PLANNED = 200
+"""Robots. With more, a route is planned only some way ahead, and rolled on as it is driven."""
+_LONGEST_WINDOWED = 6_000  # steps with no stop; then a route is whole, so that it surely arrives
+_BUSY = 3  # robots that are bound for one node; in a large fleet, so many are by mere chance
 _LEAST_WEIGHT, _USUAL_WEIGHT, _MOST_WEIGHT = 2, 8, 800
 _AGEING = 6  # the weight that a robot has gained by the time it has waited as long as is usual
 _LEAST_USUAL_AGE = 100  # steps
@@ -82,13 +84,16 @@ def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
     robots["first_leg"] = np.cumsum(robots["leg_count"] + 1) - robots["leg_count"] - 1
     robots["has_more_stops"] = counts > MOST_LEGS
     robots["is_rolling"] &= np.equal(reached, 0)
-    robots["weight"] = _weights(goals, scene.memos)
+    ages = np.array([memo.age for memo in scene.memos])
+    robots["weight"] = _weights(goals, ages)
+    if len(robots) > WHOLLY_PLANNED:
+        robots["is_windowed"] = (counts > 0) & (ages < _LONGEST_WINDOWED) & ~robots["is_fixed"]
     for number in np.flatnonzero(reached).tolist():
         dwell = sum(map(dwell_of, stops[number][: reached[number]]))
         robots["ready"][number] = min(robots["ready"].item(number) + dwell, HORIZON >> 1)
     paces = [atlas.profiles[profile].pace for profile in atlas.profile_of]
     tables = Tables(atlas.roads, _chained(ways, robots), paces, atlas.is_vast)
-    legs = _legs_of(tables, dwells)
+    legs = _legs_of(tables, dwells, busy=_BUSY + len(robots) // WHOLLY_PLANNED)
     robots["world"] = _worlds(scene, tables, robots)
     fleet = Fleet(
         graph=holdings.site.graph,
@@ -101,9 +106,8 @@ def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
     return Itineraries(fleet, tables, holds_of(holdings, robots), stops, np.array(reached))
 
 
-def _weights(goals: Sequence[Goal], memos: Sequence[Memo]) -> I64:
+def _weights(goals: Sequence[Goal], ages: I64) -> I64:
     """A robot counts for more the longer it has gone without a stop."""
-    ages = np.array([memo.age for memo in memos])
     usual = max(float(ages.mean()), _LEAST_USUAL_AGE)
     weights = np.minimum(_USUAL_WEIGHT + _AGEING * (ages / usual) ** 2, _MOST_WEIGHT)
     return np.where([goal.has_work for goal in goals], weights, _LEAST_WEIGHT).astype(np.int64)
@@ -118,7 +122,7 @@ def _chained(ways: list[Way], robots: Robots) -> list[Way]:
     ]
 
 
-def _legs_of(tables: Tables, dwells: list[float]) -> Legs:
+def _legs_of(tables: Tables, dwells: list[float], busy: int) -> Legs:
     ways = tables.ways
     all_rules = [way.rules for way in ways]
     barred = {rules: tables.address_of_mask(rules.barred) for rules in set(all_rules)}
@@ -128,13 +132,13 @@ def _legs_of(tables: Tables, dwells: list[float]) -> Legs:
     legs["loads"] = [rules.loads for rules in all_rules]
     legs["barred"] = list(map(barred.__getitem__, all_rules))
     _, numbers, demands = np.unique(legs["node"], return_inverse=True, return_counts=True)
-    legs["is_busy"] = demands[numbers] >= _BUSY
+    legs["is_busy"] = demands[numbers] >= busy
     (in_zones,) = (legs["node"] == IN_A_ZONE).nonzero()
     zones = [ways[leg].targets for leg in in_zones.tolist()]
     addresses, are_busy = {}, {}
     for targets, demand in Counter(zones).items():
         addresses[targets] = tables.address_of_mask(targets)
-        are_busy[targets] = demand >= _BUSY * len(tables.roads.numbers_of(targets)) > 0
+        are_busy[targets] = demand >= busy * len(tables.roads.numbers_of(targets)) > 0
     legs["targets"][in_zones] = list(map(addresses.__getitem__, zones))
     legs["is_busy"][in_zones] = list(map(are_busy.__getitem__, zones))
     return legs

@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lockstep.engine.dispatch.itineraries import Itineraries
+from lockstep.engine.dispatch.itineraries import WHOLLY_PLANNED, Itineraries
 from lockstep.engine.dispatch.route_texts import moves_in
 from lockstep.engine.dispatch.scene import Scene
-from lockstep.engine.runtime.budget import Budget, Work
+from lockstep.engine.runtime.budget import Budget, Work, slices
 from lockstep.engine.runtime.kernels.arrays import I64
 from lockstep.engine.search.traffic.negotiation import Negotiation
+from lockstep.engine.search.traffic.onward import are_well_guided
 from lockstep.engine.search.traffic.timetable import Timetable, timetable_of
 
 SMALL_FLEET = 5
 """Robots, up to which all their stops are planned, and searched for together if need be."""
 _FORESIGHT = 600  # steps; a route that is done sooner goes on to the stop after
-_FORESIGHTED_ROBOTS = 200  # more get less foresight, since each call times every move anew
+_WINDOW = 130  # steps beyond a release, for which the routes of a large fleet are planned
+_ROLLED_AT_ONCE = 128  # robots
+_ROLLING_ON = 60  # steps before its end, from which such a route is planned further
 
 
 class Routing(NamedTuple):
@@ -38,7 +41,7 @@ def _wanted_legs(plans: Itineraries, timetable: Timetable) -> I64:
     if len(movers_of(plans)) <= SMALL_FLEET:
         wanted = robots["leg_count"].astype(np.int64)
     else:
-        foresight = _FORESIGHT * min(_FORESIGHTED_ROBOTS / len(robots), 1)
+        foresight = _FORESIGHT if len(robots) <= WHOLLY_PLANNED else 0
         wanted = routes["stage"] + ((routes["stage"] == 0) | (routes["done"] < foresight))
         for _ in range(2):
             wanted = np.minimum(wanted, robots["leg_count"])
@@ -53,25 +56,46 @@ def remembered(scene: Scene, plans: Itineraries, budget: Budget) -> Timetable:
 
 
 def completed(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget) -> Routing:
+    fleet, routes = plans.fleet, timetable.routes
     wanted = _wanted_legs(plans, timetable)
-    stages = timetable.routes["stage"]
-    (lacking,) = (wanted > stages).nonzero()
+    is_windowed = fleet.robots["is_windowed"] & (routes["stage"] == 0)
+    budget.try_to_run(plans.tables.supply_first_legs(fleet, is_windowed.nonzero()[0]))
+    lasts = routes["window"] >= fleet.robots["ready"] + _ROLLING_ON
+    (lacking,) = ((wanted > routes["stage"]) & ~lasts).nonzero()
     if not len(lacking):
         return Routing(timetable)
-    # One that fails again and again takes turns with the others, or it would starve them.
-    turns = np.random.default_rng(scene.seed).permutation(lacking).tolist()
-    turns.sort(key=lambda number: (stages.item(number), scene.memos[number].failures > 0))
-    negotiation = Negotiation(plans.fleet, plans.tables, timetable, scene.seed, budget)
+    negotiation = Negotiation(fleet, plans.tables, timetable, scene.seed, budget)
     cut_off = set()
 
+    def count_legs(number: int, most: int) -> Work[int]:
+        ways = plans.ways_of(number)[:most]
+        if not (
+            legs := (yield from scene.atlas.regions.count_served(scene.start_of(number), ways))
+        ):
+            cut_off.add(number)
+        return legs
+
+    def roll_on(numbers: I64) -> Work[list[int]]:
+        """Returns those that need whole routes."""
+        for number in numbers.tolist():
+            yield from count_legs(number, 1)
+        numbers = numbers[~np.isin(numbers, list(cut_off))]
+        is_guided = are_well_guided(fleet, routes, numbers)
+        held_up = yield from negotiation.roll_on(numbers[is_guided], _WINDOW)
+        return [*held_up.tolist(), *numbers[~is_guided].tolist()]
+
     def extend_all() -> Work[None]:
-        for number in turns:
-            ways = plans.ways_of(number)[: wanted[number]]
-            legs = yield from scene.atlas.regions.count_served(scene.start_of(number), ways)
-            if legs:
+        # One that fails again and again takes turns with the others, or it would starve them.
+        turns = np.random.default_rng(scene.seed).permutation(lacking)
+        whole = turns[~is_windowed[turns]].tolist()
+        rolling = turns[is_windowed[turns]]
+        rolling = rolling[np.argsort(routes["window"][rolling], kind="stable")]
+        for part in slices(len(rolling), _ROLLED_AT_ONCE):
+            whole += yield from roll_on(rolling[part])
+        whole.sort(key=lambda number: (routes["stage"][number], scene.memos[number].failures > 0))
+        for number in whole:
+            if legs := (yield from count_legs(number, wanted[number])):
                 yield from negotiation.extend(number, legs)
-            else:
-                cut_off.add(number)
 
     budget.try_to_run(extend_all())
     failed = (
@@ -87,5 +111,5 @@ def improved(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Bud
     if not len(numbers) or budget.is_spent:
         return timetable
     negotiation = Negotiation(fleet, plans.tables, timetable, scene.seed, budget)
-    budget.try_to_run(negotiation.improve(numbers.tolist()))
+    budget.try_to_run(negotiation.improve(numbers))
     return negotiation.timetable

@@ -10,7 +10,6 @@ from lockstep.engine.space.site.keeping import site_with
 from lockstep.engine.space.site.lanes import LEFT, RIGHT, turns_between
 from lockstep.engine.space.site.networks import (
     Stances,
-    first_stances_on,
     headings_in,
     lanes_between,
     nodes_in,
@@ -53,10 +52,7 @@ def _stances_of(site: Site, kind: KindOnSite, robots: Sequence[Vehicle]) -> Stan
 
 def _nearest_usual(kind: KindOnSite, stances: Stances) -> Stances:
     """For a robot whose heading decides only how long it turns."""
-    nodes = nodes_in(stances)
-    firsts, ends = (
-        np.searchsorted(kind.usual, first_stances_on(each)) for each in (nodes, nodes + 1)
-    )
+    firsts, ends = kind.rows_on(nodes_in(stances))
     counts = ends - firsts
     candidates = kind.usual[spans(firsts, ends)]
     angles = abs(turns_between(np.repeat(headings_in(stances), counts), headings_in(candidates)))

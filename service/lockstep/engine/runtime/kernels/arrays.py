@@ -21,6 +21,7 @@ I32Table = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 I64Table = Annotated[NDArray[np.int64], types.int64[:, ::1]]
 I64Cube = Annotated[NDArray[np.int64], types.int64[:, :, ::1]]
 Flags = Annotated[NDArray[np.bool_], types.Array(types.boolean, 2, "C", readonly=True)]
+Bools = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Text = Annotated[NDArray[np.uint8], types.Array(types.uint8, 1, "C", readonly=True)]
 Counter = I64
 """One number that a kernel keeps between calls, at index 0."""

@@ -1,5 +1,6 @@
 """The robots of one call as the searches see them. Each begins at the end of its release."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
@@ -8,11 +9,12 @@ import numpy as np
 from lockstep.engine.runtime.budget import Work
 from lockstep.engine.runtime.kernels import inline
 from lockstep.engine.runtime.kernels.addresses import address_of, array_at
-from lockstep.engine.runtime.kernels.arrays import F64, I32, U8, signed, unsigned
+from lockstep.engine.runtime.kernels.arrays import F64, I32, I64, U8, Bools, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.space.site.distances import FAR, Pace, Way, distances_along, known_distances
-from lockstep.engine.space.site.graph import HORIZON, PACE, Graph, steps_for
-from lockstep.engine.space.site.landmarks import COLUMNS, landmark_table
+from lockstep.engine.space.site.graph import HORIZON, PACE, Graph, penalty_for, steps_for
+from lockstep.engine.space.site.landmarks import COLUMNS, landmark_table, marks_of
+from lockstep.engine.space.site.networks import Kind
 from lockstep.engine.space.site.roads import Nodes, Roads
 
 MOST_LEGS = 3
@@ -31,6 +33,7 @@ ROBOT = record(
     first_leg=np.int32,
     leg_count=np.int32,  # one more leg, with no stop, has the rules for driving on after those
     has_more_stops=np.bool_,
+    is_windowed=np.bool_,  # its route may end on the way to its next stop
     world=np.int32,  # no state of a smaller one is entered, since that is a trap
     weight=np.int32,  # of its delay
 )
@@ -86,26 +89,54 @@ class Tables:
         first = fleet.robots["first_leg"].item(number)
         pace = self.paces[number]
         for index in range(first, first + count):
-            if fleet.legs["distances"].item(index) and not is_exact:
-                continue
             leg, way = fleet.legs[index], self.ways[index]
+            if leg["distances"] and not leg["has_landmarks"]:
+                continue
             table = known_distances(self.roads, way, pace)
-            needs_own = is_exact or not self.is_vast or leg["is_busy"] or leg["node"] == IN_A_ZONE
-            leg["has_landmarks"] = has_landmarks = table is None and not needs_own
-            if has_landmarks:
-                table = yield from landmark_table(self.roads.site, way.rules.kind, pace)
-                kind = self.roads.site.kinds[way.rules.kind]
-                rows = table[kind.rows_on(int(leg["node"]))]
-                leg["marks"] = rows.max(axis=0, initial=-FAR)
-            elif table is None:
-                leg["distances"] = 0  # in case that time runs out
+            if table is None and not is_exact and self._landmarks_will_do(leg):
+                if not leg["distances"]:
+                    yield from self._supply_landmarks(
+                        fleet, np.array([index]), way.rules.kind, pace
+                    )
+                continue
+            if table is None:
                 table = yield from distances_along(self.roads, way, pace)
-            self._distances.append(table)
-            leg["distances"] = address_of(table)
+            leg["has_landmarks"] = False
+            leg["distances"] = self._address_of(table)
 
     def supply_known(self, fleet: Fleet, number: int, count: int) -> bool:
         """The same, but it gives up after making one table. Returns whether it had to make none."""
         return next(self.supply(fleet, number, count), None) is None
+
+    def supply_first_legs(self, fleet: Fleet, numbers: I64) -> Work[None]:
+        """Of many robots at once, where that needs no table of their own to be made."""
+        indexes = fleet.robots["first_leg"][numbers]
+        by_landmarks = self._landmarks_will_do(fleet.legs[indexes]).tolist()
+        groups = defaultdict(list)
+        for number, index, is_rough in zip(
+            numbers.tolist(), indexes.tolist(), by_landmarks, strict=True
+        ):
+            way, pace = self.ways[index], self.paces[number]
+            if is_rough:
+                groups[way.rules.kind, pace].append(index)
+            elif (table := known_distances(self.roads, way, pace)) is not None:
+                fleet.legs["distances"][index] = self._address_of(table)
+        for (kind, pace), group in groups.items():
+            yield from self._supply_landmarks(fleet, np.array(group), kind, pace)
+
+    def _landmarks_will_do(self, legs: Legs | Row) -> Bools:
+        return self.is_vast & ~legs["is_busy"] & (legs["node"] != IN_A_ZONE)
+
+    def _supply_landmarks(self, fleet: Fleet, indexes: I64, kind: Kind, pace: Pace) -> Work[None]:
+        site = self.roads.site
+        table = yield from landmark_table(site, kind, pace)
+        fleet.legs["marks"][indexes] = marks_of(site, kind, table, fleet.legs["node"][indexes])
+        fleet.legs["has_landmarks"][indexes] = True
+        fleet.legs["distances"][indexes] = self._address_of(table)
+
+    def _address_of(self, table: I32) -> int:
+        self._distances.append(table)
+        return address_of(table)
 
 
 @inline
@@ -165,6 +196,20 @@ def steps_left(fleet: Fleet, robot: Row, leg: Row, state: int) -> int:
     for column in range(COLUMNS):
         bound = max(bound, signed(table[unsigned(COLUMNS * row + column)]) - leg.marks[column])
     return bound if bound <= HORIZON else FAR
+
+
+@inline
+def best_motion(fleet: Fleet, robot: Row, leg: Row, state: int) -> int:
+    """The one that seems to lead soonest to the leg's stop, or -1."""
+    best, least = -1, FAR
+    row = fleet.graph.states[unsigned(state)]
+    for number in range(row.first_motion, row.end_motion):
+        motion = fleet.graph.motions[unsigned(number)]
+        steps = steps_for(motion, robot) + penalty_for(motion)
+        steps += steps_left(fleet, robot, leg, motion.target)
+        if steps < least and may_make(fleet, robot, leg, number):
+            best, least = number, steps
+    return best
 
 
 @inline

@@ -1,36 +1,31 @@
 """Chooses the ejection chains of a call: for robots that lack a route, and for those that wait."""
 
-import random
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Budget, Work
-from lockstep.engine.search.traffic.chains import KEPT, NEEDS_ROOM, UNDONE, attempt, new_chain, undo
+from lockstep.engine.runtime.kernels.arrays import I64, Bools
+from lockstep.engine.search.traffic.chains import JOB, NEEDS_ROOM, Jobs, attempt, new_chain, undo
 from lockstep.engine.search.traffic.fleet import Fleet, Tables
 from lockstep.engine.search.traffic.sipp import NO_TOLL, new_search
 from lockstep.engine.search.traffic.timetable import Timetable, copy_of
 
 _CAPACITY = 1 << 17  # nodes of one search
 _TICKS_PER_NODE = 12
-_TICKS_PER_CHAIN = 3_000
+_TICKS_PER_SLICE = 3_000
+_NODES_A_SECOND = 2_000_000
+_LEAST_NODES = 15_000  # of a chain, however short the time
 _FIRST_GREED = 22  # sixteenths; a first route need only be found, since chains improve it
-_GREEDS = 17, 18, 20  # enough to cross a plateau of equal routes without searching it all
-_ROBOTS_PER_HASTE, _MOST_HASTE = 160, 8  # a large fleet needs many rough routes, not a few good
+_GREEDS = np.array([17, 18, 20])  # enough to cross a plateau of equal routes, and not search it
 _FIRST_PATIENCE, _PATIENCE = 8_000, 600  # nodes for each leg
-_FIRST_TOLLS = 200, NO_TOLL, 40, 1_000  # steps
-_TOLLS = NO_TOLL, NO_TOLL, 10, 20, 40, 80
+_FIRST_TOLLS = (200, True), (200, False), (40, False), (1_000, False)
+"""In steps, each with whether it spares the robots that are moving."""
+_TOLLS = np.array([NO_TOLL, NO_TOLL, 10, 20, 40, 80])
+_WINDOW_TOLL = 40
 _FIRST_LONGEST, _LONGEST = 12, 8  # searches in a chain; longer ones seldom end well
 _TRIES = 25  # in a row that gain nothing, after which a robot is left as it is
 _USUAL_WAIT = 10  # steps, that a route may gain even if it never waits
-
-
-class _Terms(NamedTuple):
-    toll: int
-    greed: int
-    patience: int
-    longest: int
 
 
 class Negotiation:
@@ -45,71 +40,77 @@ class Negotiation:
         self._fleet = fleet
         self._tables = tables
         self._budget = budget
-        self._random = random.Random(seed)
+        self._dice = np.random.default_rng(seed)
         self._search = new_search(_CAPACITY, seed)
         self._chain = new_chain()
-        self._haste = min(len(fleet.robots) // _ROBOTS_PER_HASTE, _MOST_HASTE)
 
     def extend(self, number: int, legs: int) -> Work[None]:
         """Give a robot a route that drives so many legs, or else as many as it can."""
+        jobs = _jobs_for([number], _FIRST_PATIENCE, _FIRST_LONGEST)
+        jobs["greed"] = _FIRST_GREED
         for count in range(legs, self.timetable.routes["stage"].item(number), -1):
-            for tries, toll in enumerate(_FIRST_TOLLS if count == 1 else _FIRST_TOLLS[:2]):
+            jobs["legs"] = count
+            for tries, terms in enumerate(_FIRST_TOLLS if count == 1 else _FIRST_TOLLS[:2]):
                 yield from self._tables.supply(self._fleet, number, count, is_exact=tries > 1)
-                greed = _FIRST_GREED + 2 * self._haste
-                terms = _Terms(toll, greed, _FIRST_PATIENCE, _FIRST_LONGEST)
-                if (yield from self._attempt(number, count, terms)):
+                jobs["toll"], jobs["spares_movers"] = terms
+                if (yield from self._attempt(jobs)).all():
                     return
         if not self.timetable.routes["stage"].item(number):
             self.failed.add(number)
 
-    def improve(self, numbers: Sequence[int]) -> Work[None]:
+    def roll_on(self, numbers: I64, window: int) -> Work[I64]:
+        """Plan routes for so many steps. Returns the robots that get no nearer to their stops."""
+        for toll in (NO_TOLL, _WINDOW_TOLL):
+            jobs = _jobs_for(numbers, _PATIENCE, _LONGEST)
+            jobs["window"] = window
+            jobs["greed"] = _GREEDS[-1]
+            jobs["toll"] = toll
+            numbers = numbers[~(yield from self._attempt(jobs))]
+        return numbers
+
+    def improve(self, numbers: I64) -> Work[None]:
         """Try the robots in rounds. The more that one waits, the sooner its turn comes."""
-        rng = self._random
-        dice = np.random.default_rng(rng.getrandbits(32))
+        dice = self._dice
         tries = np.zeros(len(self._fleet.robots), np.int64)
-        tries[list(numbers)] = _TRIES
+        tries[numbers] = _TRIES
         while len(left := tries.nonzero()[0]):
             waits = _USUAL_WAIT + self.timetable.routes["waited"][left]
             odds = np.sqrt(self._fleet.robots["weight"][left] * waits.astype(np.float64))
-            turns = left[np.argsort(dice.exponential(1 / odds))]
-            for number in turns[: 1 + len(turns) // 4].tolist():
-                legs = self.timetable.routes["stage"].item(number)
-                yield from self._tables.supply(self._fleet, number, legs)
-                greed = rng.choice(_GREEDS) + self._haste
-                terms = _Terms(rng.choice(_TOLLS), greed, _PATIENCE, _LONGEST)
-                if not (yield from self._attempt(number, legs, terms)):
-                    tries[number] -= 1
+            turns = left[np.argsort(dice.exponential(1 / odds))][: 1 + len(left) // 4]
+            jobs = _jobs_for(turns, _PATIENCE, _LONGEST)
+            jobs["greed"] = _GREEDS[dice.integers(len(_GREEDS), size=len(jobs))]
+            jobs["toll"] = _TOLLS[dice.integers(len(_TOLLS), size=len(jobs))]
+            tries[turns] -= ~(yield from self._attempt(jobs))
 
-    def _attempt(self, first: int, legs: int, terms: _Terms) -> Work[bool]:
-        """Returns whether the chain is kept."""
-        state = self._chain.state[0]
-        state["first"] = first
-        state["legs"] = legs
-        state["toll"] = terms.toll
-        state["greed"] = terms.greed
-        state["patience"] = terms.patience
-        state["longest"] = terms.longest
-        work = self._search.terms["work"]
-        while True:
-            work[0] = 0
-            outcome = self._run_chain()
-            yield _TICKS_PER_CHAIN + _TICKS_PER_NODE * work.item(0)
-            if outcome in (KEPT, UNDONE):
-                return outcome == KEPT
+    def _attempt(self, jobs: Jobs) -> Work[Bools]:
+        """Returns which chains are kept."""
+        state, terms = self._chain.state[0], self._search.terms[0]
+        state["job"] = 0
+        while state["job"] < len(jobs):
+            terms["work"] = 0
+            state["most_nodes"] = max(_NODES_A_SECOND * self._budget.seconds_left, _LEAST_NODES)
+            outcome = self._run_chains(jobs)
+            yield _TICKS_PER_SLICE + _TICKS_PER_NODE * int(terms["work"])
             if outcome == NEEDS_ROOM:
                 old = self.timetable
                 self.timetable = copy_of(old, self._budget, len(old.moves), len(old.table.rows))
-            else:
-                stage = self.timetable.routes["stage"].item(outcome)
-                yield from self._tables.supply(self._fleet, outcome, stage)
+            elif outcome >= 0:
+                yield from self._tables.supply(self._fleet, outcome, int(terms["legs"]))
+        return jobs["is_kept"]
 
-    def _run_chain(self) -> int:
-        """A robot whose tables must first be made ends it, since the work cannot pause midway."""
+    def _run_chains(self, jobs: Jobs) -> int:
+        """A robot whose tables must first be made ends its chain, which cannot pause midway."""
         fleet, timetable = self._fleet, self.timetable
-        self._chain.state["members"] = 0
-        while (outcome := attempt(fleet, timetable, self._search, self._chain)) >= 0:
-            stage = timetable.routes["stage"].item(outcome)
-            if not self._tables.supply_known(fleet, outcome, stage):
+        while (outcome := attempt(fleet, timetable, self._search, self._chain, jobs)) >= 0:
+            if not self._tables.supply_known(fleet, outcome, self._search.terms["legs"].item(0)):
                 undo(fleet, timetable, self._chain)
                 break
         return outcome
+
+
+def _jobs_for(numbers: Sequence[int] | I64, patience: int, longest: int) -> Jobs:
+    jobs = np.zeros(len(numbers), JOB)
+    jobs["first"] = numbers
+    jobs["patience"] = patience
+    jobs["longest"] = longest
+    return jobs

@@ -3,6 +3,9 @@
 It reaches each stop in turn as early as it can, and ends where it can rest for good. For a toll it
 may also drive where another robot has only planned to, which is then evicted.
 
+A route with a window need only be planned up to that step, on its way to its first stop (Silver
+2005). It never ends so in a two-way corridor, where it might meet another head on.
+
 In a doorway it cannot wait, so there a node has the span of times at which its link can begin, as
 in SIPP with interval projection (Ali and Yakovlev 2023).
 """
@@ -21,6 +24,7 @@ from lockstep.engine.search.prioritized.reservation_table import (
     NOBODY,
     ReservationTable,
     visits_from,
+    visits_of,
 )
 from lockstep.engine.search.traffic.fleet import (
     IN_A_ZONE,
@@ -49,7 +53,8 @@ NO_TOLL = 0
 NO_ROUTE, NO_ROOM = -1, -2
 DRIVING_SHARE = 8
 """A move costs its steps divided by this, on top of its time, so that none wanders as it waits."""
-_CHANGE_OVER = 30  # steps, to drive onto a stop and off it
+_ARRIVING = 15  # steps, to drive onto a stop
+_LONGEST_CHANGE_OVER = 300  # steps, from one robot's leaving a stop until the next has it
 
 _NODE = record(
     parent=np.int32,
@@ -72,7 +77,9 @@ _SLOT = record(search=np.int32, node=np.int32)
 TERMS = record(
     robot=np.int64,
     legs=np.int64,  # to drive
+    window=np.int64,  # or 0; after this step, it may end short of the first of them
     toll=np.int64,
+    spares_movers=np.bool_,  # it evicts only those that have come to rest
     greed=np.int64,  # sixteenths, by which the estimate is weighted
     patience=np.int64,  # nodes
     slot_mask=np.int64,  # a short search keeps to a few slots, which stay in the cache
@@ -169,12 +176,28 @@ def _opening(fleet: Fleet, table: ReservationTable, terms: Row, node: Row) -> in
         return 0
     alone = step = min(node.time + steps_left(fleet, robot, leg, node.state), HORIZON)
     first, end = visits_from(table, leg.node, step)
+    change_over = _change_over(table, leg.node)
     for visit in table.rows[first:end]:
         if visit.owner != terms.robot:
-            if visit.begin > step + leg.dwell + _CHANGE_OVER or visit.end == FOREVER:
+            if visit.begin > step + leg.dwell + change_over + _ARRIVING or visit.end == FOREVER:
                 break
-            step = visit.end + _CHANGE_OVER // 2
-    return step if terms.toll == NO_TOLL else min(step, alone + terms.toll)
+            step = visit.end + change_over + _ARRIVING
+    return min(step, alone + terms.toll) if _evicts_movers(terms) else step
+
+
+@inline
+def _change_over(table: ReservationTable, place: int) -> int:
+    """The least that a busy stop is seen to stand empty between two robots, as in a dead end."""
+    first, end = visits_of(table, place)
+    least = _LONGEST_CHANGE_OVER
+    for row in range(first + 1, end):
+        least = min(least, signed(table.rows[row].begin) - table.rows[row - 1].end)
+    return least if least < _LONGEST_CHANGE_OVER else 0
+
+
+@inline
+def _evicts_movers(terms: Row) -> bool:
+    return terms.toll != NO_TOLL and not terms.spares_movers
 
 
 @inline
@@ -209,7 +232,7 @@ def _offer(fleet: Fleet, search: Search, terms: Row) -> None:
             return
     if node.time >= HORIZON or not (node.is_at_rest or _is_new(search, terms, terms.count)):
         return
-    estimate = max(node.time + left * terms.greed // 16, node.opening) + node.extra
+    estimate = max(node.time + left, node.opening) + node.extra + left * (terms.greed - 16) // 16
     tie = min(left + node.time // 4 + random_below(search.rng, 4), (1 << 28) - 1)
     stages_left = max(terms.legs - node.stage, 0)
     push(search.queue, stages_left << 60 | min(estimate, (1 << 32) - 1) << 28 | tie, terms.count)
@@ -238,7 +261,7 @@ def _drive(fleet: Fleet, table: ReservationTable, search: Search, index: int, nu
     ends_link = not fleet.graph.states[unsigned(motion.target)].is_doorway
     driven = signed(node.time - node.begin) if is_in_link else 0
     begin = signed(node.begin if is_in_link else node.time)
-    may_evict = terms.toll != NO_TOLL
+    may_evict = _evicts_movers(terms)
     while begin <= node.latest and terms.count < min(len(search.nodes), terms.slot_mask):
         is_rolling = is_in_link or (node.is_rolling and begin == node.time)
         steps = duration_of(robot, motion, is_rolling)
@@ -250,7 +273,8 @@ def _drive(fleet: Fleet, table: ReservationTable, search: Search, index: int, nu
             begin = seen.released_until + robot.lead + 1
             continue
         is_free = seen.blocked_until < 0 and end <= node.until
-        if is_free or may_evict:
+        asks_aside = terms.spares_movers and seen.blocked_until >= FOREVER
+        if is_free or may_evict or asks_aside:
             child = _child(search, terms, index)
             child.motion = number
             child.state = motion.target
@@ -291,6 +315,21 @@ def _may_rest_in(fleet: Fleet, robot: Row, node: Row, state: int) -> bool:
 
 
 @inline
+def _is_in_a_corridor(fleet: Fleet, search: Search, node: Row) -> bool:
+    """Whether it has only two ways on, and one leads back."""
+    if node.motion < 0:
+        return False
+    graph = fleet.graph
+    state = graph.states[unsigned(node.state)]
+    behind = graph.states[unsigned(search.nodes[node.parent].state)].node
+    if state.end_motion - state.first_motion <= 2:
+        for number in range(state.first_motion, state.end_motion):
+            if graph.motions[unsigned(number)].node == behind:
+                return True
+    return False
+
+
+@inline
 def _expand(fleet: Fleet, table: ReservationTable, search: Search, index: int) -> None:
     terms = search.terms[0]
     robot = fleet.robots[terms.robot]
@@ -298,21 +337,26 @@ def _expand(fleet: Fleet, table: ReservationTable, search: Search, index: int) -
     state = fleet.graph.states[unsigned(node.state)]
     leg = leg_of(fleet, robot, node.stage)
     is_done = node.stage >= terms.legs
-    if is_done and node.until == FOREVER and node.latest == FOREVER:
+    is_there = not (is_done or state.is_doorway) and is_target(fleet, leg, state.node)
+    can_rest = node.until == FOREVER and node.latest == FOREVER
+    if can_rest and (
+        is_done or (terms.window and not (is_there or _is_in_a_corridor(fleet, search, node)))
+    ):
         child = _child(search, terms, index)
         child.is_at_rest = True
         child.extra += fleet.rest_costs[unsigned(state.node)]
+        child.extra += 0 if is_done else max(terms.window - node.time, 0)
         _offer(fleet, search, terms)
-    elif (
-        not (is_done or state.is_doorway) and node.motion >= 0 and is_target(fleet, leg, state.node)
-    ):
+        if not is_done and child.extra == node.extra:
+            return
+    elif is_there and node.motion >= 0:
         child = _child(search, terms, index)
         child.stage, dwell = serve(fleet, robot, node.stage, state.node)
         child.time += dwell
         child.is_rolling = False
         child.home = node.state
         child.opening = _opening(fleet, table, terms, child)
-        if child.time < child.until or terms.toll != NO_TOLL:
+        if child.time < child.until or _evicts_movers(terms):
             _offer(fleet, search, terms)
         if must_serve(fleet, leg, state.node):
             return

@@ -59,6 +59,7 @@ ROUTE = record(
     ready=np.int32,  # the step from which it could drive on from there
     done=np.int32,  # the step in which the last of those stops is served
     waited=np.int32,  # steps, on the way there
+    window=np.int32,  # the step up to which it is planned, if it ends short of its first stop
 )
 HOLD = record(robot=np.int32, place=np.int32, until=np.int32)
 Moves = Annotated[Rows, rows_of(MOVE)]
@@ -276,6 +277,9 @@ def _run(fleet: Fleet, holds: Holds, timetable: Timetable, ends: I64, order: I64
             count, begin = _time_link(fleet, timetable, number, ends[number])
             if count and not _make_link(fleet, timetable, number, count, begin):
                 return False
+    for number, route in enumerate(timetable.routes):
+        if fleet.robots[number].is_windowed and route.count and not route.stage:
+            route.window = route.ready
     return True
 
 

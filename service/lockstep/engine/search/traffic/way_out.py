@@ -18,6 +18,7 @@ from lockstep.engine.runtime.rng import new_rng, random_below
 from lockstep.engine.search.prioritized.reservation_table import NOBODY
 from lockstep.engine.search.traffic.fleet import (
     Fleet,
+    best_motion,
     is_target,
     leg_of,
     may_make,
@@ -177,12 +178,7 @@ def _mark_the_way(fleet: Fleet, search: _Search, member: Row, pose: Row) -> None
     leg = leg_of(fleet, robot, pose.stage)
     state = pose.state
     for _ in range(_LOOK_AHEAD):
-        best, least = -1, FAR
-        for number in range(graph.states[state].first_motion, graph.states[state].end_motion):
-            motion = graph.motions[unsigned(number)]
-            steps = steps_for(motion, robot) + steps_left(fleet, robot, leg, motion.target)
-            if steps < least and may_make(fleet, robot, leg, number):
-                best, least = number, steps
+        best = best_motion(fleet, robot, leg, state)
         if best < 0:
             return
         motion = graph.motions[best]

@@ -8,11 +8,11 @@ column, a state's number less its target's is no more than the distance between 
 import numpy as np
 
 from lockstep.engine.runtime.budget import Work
-from lockstep.engine.runtime.kernels.arrays import I32
+from lockstep.engine.runtime.kernels.arrays import I32, I64
 from lockstep.engine.runtime.table_cache import BETWEEN_CALLS
-from lockstep.engine.space.site.distances import Pace, distances_around
+from lockstep.engine.space.site.distances import FAR, Pace, distances_around
 from lockstep.engine.space.site.networks import Kind
-from lockstep.engine.space.site.site import Site
+from lockstep.engine.space.site.site import Site, spans
 
 _DIRECTIONS = 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j  # on a lattice, its corners give exact bounds
 COLUMNS = 2 * len(_DIRECTIONS)
@@ -40,3 +40,12 @@ def landmark_table(site: Site, kind: Kind, pace: Pace) -> Work[I32]:
     table = np.stack(columns, axis=1)
     BETWEEN_CALLS.put(key, table, table.nbytes)
     return table
+
+
+def marks_of(site: Site, kind: Kind, table: I32, nodes: I64) -> I32:
+    """A row for each node as a target, in whichever state it is reached."""
+    firsts, ends = site.kinds[kind].rows_on(nodes)
+    marks = np.full((len(nodes), COLUMNS), -FAR, np.int32)
+    owners = np.repeat(np.arange(len(nodes)), ends - firsts)
+    np.maximum.at(marks, owners, table[spans(firsts, ends)])
+    return marks

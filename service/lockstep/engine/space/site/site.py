@@ -38,16 +38,15 @@ class KindOnSite(NamedTuple):
         ]
         return states
 
-    def rows_on(self, node: int) -> slice:
-        """Of its usual states on one node, counted from its first."""
-        first, end = self.usual.searchsorted(first_stances_on(np.array([node, node + 1]))).tolist()
-        return slice(first, end)
-
-    def usual_states_on(self, nodes: I64) -> I64:
-        first, end = (
+    def rows_on(self, nodes: I64) -> tuple[I64, I64]:
+        """Where the usual states on each node begin and end, counted from its first."""
+        firsts, ends = (
             np.searchsorted(self.usual, first_stances_on(each)) for each in (nodes, nodes + 1)
         )
-        return self.first_state + spans(first, end)
+        return firsts, ends
+
+    def usual_states_on(self, nodes: I64) -> I64:
+        return self.first_state + spans(*self.rows_on(nodes))
 
 
 class Incoming(NamedTuple):
