@@ -28,7 +28,7 @@ from lockstep.model.dispatches import DispatchCall, Forecast, SiteStop, Vehicle
 _SMALL_SHARE, _ASSIGNING, _ROUTING, _UNJAMMING = 0.25, 0.4, 0.7, 0.6
 _LEAST = 0.008  # seconds for each step; with less, a large fleet would never get a route
 _LEAST_PER_ORDER = 4e-6
-_LEAST_PER_ROBOT = 30e-6  # for routes; those of a large fleet would else never be improved
+_LEAST_PER_ROBOT = 15e-6  # for routes; those of a large fleet would else never be rolled on
 _FORECASTING = 0.001  # seconds
 
 

@@ -56,12 +56,12 @@ class Floor:
         if not (pieces and self._layout.grid):
             return []
         parts, numbers = _parts_of(covers_of(self._layout, pieces))
-        found, _ = _walls_of(self._layout).query(parts, "dwithin", np.array(radii)[numbers])
+        found, _ = walls_of(self._layout).query(parts, "dwithin", np.array(radii)[numbers])
         suspects = np.unique(numbers[found]).tolist()
         return [each for each in suspects if not self._is_clear_of_walls(pieces[each], radii[each])]
 
     def _is_clear_of_walls(self, piece: Piece, radius: float) -> bool:
-        walls = _walls_of(self._layout)
+        walls = walls_of(self._layout)
         cover, standing = (each[None] for each in covers_of(self._layout, [piece, piece.standing]))
         if _overlaps(cover, list(walls.geometries[walls.query(cover, "dwithin", 0)])):
             return False
@@ -91,7 +91,7 @@ def _parts_of(covers: Sequence[Cover]) -> tuple[NDArray[np.object_], NDArray[np.
     return parts, np.repeat(np.arange(len(covers)), list(map(len, covers)))
 
 
-def _walls_of(layout: Layout) -> STRtree:
+def walls_of(layout: Layout) -> STRtree:
     """A box for each run of wall cells in a row."""
     if layout not in _walls:
         assert layout.grid

@@ -9,6 +9,7 @@ from lockstep.model.driving import may_turn_onto, stance_after, stance_of
 from lockstep.model.layouts import Edge, Layout
 from lockstep.verifier.site.covers import Piece, covers_of, pieces_of
 from lockstep.verifier.site.floor import Floor, cover_of_obstacle
+from lockstep.verifier.site.neighbours import near_anything
 
 _NO_STOP = SiteStop()
 
@@ -25,7 +26,9 @@ def _faults(call: DispatchCall, reply: Dispatch) -> Iterator[str]:
             for fault in _faults_of_way(call.layout, closed, before, after):
                 yield f"robot {before.id}: {fault}"
     yield from _faults_of_asks(call.layout, reply)
-    yield from _faults_of_ground(call, reply.robots)
+    numbers = near_anything(call, reply.robots)
+    befores, afters = ([robots[each] for each in numbers] for robots in (call.robots, reply.robots))
+    yield from _faults_of_ground(call, befores, afters)
 
 
 def _faults_of_way(
@@ -99,14 +102,16 @@ def _faults_of_asks(layout: Layout, reply: Dispatch) -> Iterator[str]:
             yield f"two robots ask for the exclusive zone {name}"
 
 
-def _faults_of_ground(call: DispatchCall, robots: Sequence[Vehicle]) -> Iterator[str]:
+def _faults_of_ground(
+    call: DispatchCall, befores: Sequence[Vehicle], robots: Sequence[Vehicle]
+) -> Iterator[str]:
     """What is newly released, against all that others hold, the obstacles and the walls."""
     layout = call.layout
     held: list[Piece] = []
     holders: list[int] = []
     new: list[Piece] = []
     drivers: list[int] = []
-    for number, (before, after) in enumerate(zip(call.robots, robots, strict=True)):
+    for number, (before, after) in enumerate(zip(befores, robots, strict=True)):
         is_extended = len(after.released) > len(before.released)
         own = pieces_of(layout, before, after.released if is_extended else before.released)
         held += own
@@ -117,9 +122,9 @@ def _faults_of_ground(call: DispatchCall, robots: Sequence[Vehicle]) -> Iterator
     if not new:
         return
     yield from _shared_marks(layout, robots, new)
-    names = [robot.id for robot in call.robots] + [obstacle.id for obstacle in call.obstacles]
-    sizes = [robot.radius for robot in call.robots] + [each.radius for each in call.obstacles]
-    holders += range(len(call.robots), len(names))
+    names = [robot.id for robot in befores] + [obstacle.id for obstacle in call.obstacles]
+    sizes = [robot.radius for robot in befores] + [each.radius for each in call.obstacles]
+    holders += range(len(befores), len(names))
     covers = covers_of(layout, held) + list(map(cover_of_obstacle, call.obstacles))
     floor = Floor(layout, covers, [sizes[holder] for holder in holders])
     radii = [sizes[driver] for driver in drivers]
