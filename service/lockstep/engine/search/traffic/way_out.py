@@ -3,6 +3,9 @@
 A best-first search brings some leaders to their stops, and treats the other robots as movable
 obstacles that need no names (Botea and Surynek 2015). It first tries the moves of the robots that
 stand in a leader's way, and of those that stand in theirs. It leaves none out, so it is complete.
+
+Many states look equally good, and differ only in ways that do not matter. So a move counts for less
+each time that it is tried from a state that looks the same (Lipovetzky and Geffner 2017).
 """
 
 from typing import Annotated, NamedTuple
@@ -37,9 +40,11 @@ _MOST_POSES = 1 << 23
 # What the estimate counts, in points.
 _A_MOVE = 16  # that a leader has left
 _A_LEG = 4_000
-_ON_THE_WAY = 4  # a robot on a leader's way
+_ON_THE_WAY = 24  # a robot on a leader's way; more than a move, so the way is cleared first
+_REPEATED = 16  # each time that a move has been tried from a state that looks the same
 _UNRELATED = 48  # a move of a robot that stands in the way of none that matters
-_LOOK_AHEAD = 12  # moves of a leader's way
+_LOOK_AHEAD = 30  # moves of a leader's way
+_REPEATS = 1 << 14  # counters
 
 _MEMBER = record(
     robot=np.int32,
@@ -77,6 +82,8 @@ class _Search(NamedTuple):
     """Per place, the last round in which it was near a leader's way."""
     tries: I32
     """Per state, how often the first leader has been expanded in it."""
+    repeats: I32
+    """By a hash of that state, the estimate and a motion: how often that has been tried."""
     line: I32
     rng: U64
 
@@ -212,6 +219,15 @@ def _points(fleet: Fleet, search: _Search, member: Row, state: int, stage: int) 
 
 
 @inline
+def _count_repeat(search: _Search, leader: int, points: int, motion: int) -> int:
+    """Returns how often it had been tried before."""
+    mixed = leader * 7_919 + points * 15_485_863 + motion * 611_953
+    slot = (mixed ^ mixed >> 14) & (_REPEATS - 1)
+    search.repeats[slot] += 1
+    return signed(search.repeats[slot]) - 1
+
+
+@inline
 def _offer_moves(
     fleet: Fleet, search: _Search, index: int, seat: int, points: int, size: int, offers: bool
 ) -> int:
@@ -242,6 +258,7 @@ def _offer_moves(
             total += _points(fleet, search, member, motion.target, stage) + max(member.depth, 0)
             leader = motion.target if seat == 0 else search.poses[node.poses].state
             total += search.tries[fleet.graph.states[unsigned(leader)].alike] // 2
+            total += _REPEATED * _count_repeat(search, leader, points, number)
             push(search.queue, total << 8 | random_below(search.rng, 256), progress.nodes)
             progress.nodes += 1
     return size
@@ -270,7 +287,12 @@ def _expand(fleet: Fleet, search: _Search, index: int, is_first_time: bool) -> N
             size += 1
     points = 0
     for seat, member in enumerate(search.members):
-        points += _points(fleet, search, member, poses[seat].state, poses[seat].stage)
+        pose = poses[seat]
+        points += _points(fleet, search, member, pose.state, pose.stage)
+        if _points_in_the_way(fleet, search, member, pose.state, pose.stage):
+            member.depth = 1
+            search.line[size] = seat
+            size += 1
     leader = fleet.graph.states[unsigned(poses[0].state)].alike
     search.tries[leader] += 1
     _stand_all(fleet, search, poses, True)
@@ -385,6 +407,7 @@ def _new_search(
         holders=holders,
         on_the_way=np.zeros(len(graph.places), np.int32),
         tries=np.zeros(len(graph.states), np.int32),
+        repeats=np.zeros(_REPEATS, np.int32),
         line=np.zeros(len(goals), np.int32),
         rng=new_rng(seed),
     )
