@@ -8,10 +8,17 @@ from lockstep.engine.dispatch.scene import Scene
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.scheduler import at_most
 from lockstep.engine.search.traffic.timetable import Moves, Timetable, timetable_of
-from lockstep.engine.search.traffic.way_out import WayOut, way_out
+from lockstep.engine.search.traffic.way_out import (
+    TRAPS_ANY,
+    TRAPS_NONE,
+    TRAPS_THE_IDLE,
+    WayOut,
+    way_out,
+)
 
 _FIRST_GROUP = 128  # robots that may be moved for one leader; it doubles as the leader fails
 _FIRST_TICKS = 200_000  # for one leader; these double too
+_RESORTING = 12  # calls that have found no way out; from then on, every other tries traps too
 _WHOLE_TICKS = 2_000_000  # for all stops of a small fleet
 
 
@@ -56,7 +63,7 @@ def _together(
     if all(stages[number] >= goal for number, goal in goals.items()):
         return None
     goals = dict(sorted(goals.items(), key=lambda item: stages[item[0]] >= item[1]))
-    found = yield from _search(plans, timetable, goals, scene.seed, budget)
+    found = yield from _search(plans, timetable, goals, TRAPS_NONE, scene.seed, budget)
     return None if found.moves is None else _with_moves(plans, timetable, found.moves, budget)
 
 
@@ -68,7 +75,8 @@ def _freed(
         group = _nearest(plans, timetable, leader)
         goals = dict.fromkeys(group[: _FIRST_GROUP << min(failures // 4, 8)], 0) | {leader: 1}
         yield from plans.tables.supply(plans.fleet, leader, 1, is_exact=True)
-        found = yield from _search(plans, timetable, goals, seed, budget)
+        trapping = TRAPS_THE_IDLE if failures >= _RESORTING and failures % 2 else TRAPS_NONE
+        found = yield from _search(plans, timetable, goals, trapping, seed, budget)
         if found.moves is None:
             is_at_rest = not (
                 timetable.routes["count"].any() or plans.fleet.robots["ready"][group].any()
@@ -94,12 +102,18 @@ def _nearest(plans: Itineraries, timetable: Timetable, leader: int) -> list[int]
 
 
 def _search(
-    plans: Itineraries, timetable: Timetable, goals: dict[int, int], seed: int, budget: Budget
+    plans: Itineraries,
+    timetable: Timetable,
+    goals: dict[int, int],
+    least_trapping: int,
+    seed: int,
+    budget: Budget,
 ) -> Work[WayOut]:
     """Only if nothing else will do is a robot left in a trap."""
-    found = yield from way_out(plans.fleet, timetable.routes, goals, True, seed, budget)
-    if found.is_hopeless and not plans.tables.roads.site.layout.is_reversible:
-        found = yield from way_out(plans.fleet, timetable.routes, goals, False, seed, budget)
+    for trapping in range(least_trapping, TRAPS_ANY + 1):
+        found = yield from way_out(plans.fleet, timetable.routes, goals, trapping, seed, budget)
+        if not found.is_hopeless or plans.tables.roads.site.layout.is_reversible:
+            break
     return found
 
 

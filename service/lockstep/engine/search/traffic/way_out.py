@@ -33,6 +33,8 @@ from lockstep.engine.space.site.distances import FAR
 from lockstep.engine.space.site.graph import HORIZON, count_entered, entered, stands_of, steps_for
 from lockstep.engine.space.site.nearness import MARGIN
 
+TRAPS_NONE, TRAPS_THE_IDLE, TRAPS_ANY = range(3)
+"""Which robots may be left where they are cut off."""
 _SEARCHING, _EXHAUSTED, _FULL = -1, -2, -3
 _CAPACITIES = 1 << 12, 1 << 16, 1 << 20  # nodes; fresh memory costs more than a short search
 _MOST_POSES = 1 << 23
@@ -62,7 +64,7 @@ _NODE = record(
     poses=np.int32,  # where its members' begin, once it has been expanded; else -1
     digest=np.int64,
 )
-_PROGRESS = record(nodes=np.int64, poses=np.int64, round=np.int64, shuns_traps=np.bool_)
+_PROGRESS = record(nodes=np.int64, poses=np.int64, round=np.int64, trapping=np.int64)
 _Poses = Annotated[Rows, rows_of(_POSE)]
 
 
@@ -132,13 +134,13 @@ def _may_try(fleet: Fleet, search: _Search, member: Row, pose: Row, number: int)
         return False
     target = fleet.graph.motions[unsigned(number)].target
     there = fleet.graph.states[unsigned(target)]
-    shuns_traps = search.progress[0].shuns_traps
+    has_stops = pose.stage < robot.leg_count or robot.has_more_stops
+    shuns_traps = search.progress[0].trapping < (TRAPS_ANY if has_stops else TRAPS_THE_IDLE)
     if shuns_traps and there.world < robot.world:
         return False
     if pose.stage < member.goal:
         return steps_left(fleet, robot, leg, target) < FAR
     here = fleet.graph.states[unsigned(pose.state)]
-    has_stops = pose.stage < robot.leg_count or robot.has_more_stops
     return not (shuns_traps and has_stops) or here.is_transient or there.component == here.component
 
 
@@ -364,19 +366,19 @@ def way_out(
     fleet: Fleet,
     routes: Routes,
     goals: dict[int, int],
-    shuns_traps: bool,
+    trapping: int,
     seed: int,
     budget: Budget,
 ) -> Work[WayOut]:
     """`goals` has the robots that may move, a leader first, each with the stage that it must reach.
 
-    The leaders must have their tables. If it `shuns_traps`, no robot is left where it is cut off.
+    The leaders must have their tables.
     """
     ticks = 60 + 12 * len(goals)  # of one expansion
     expansions = max(SLICE // ticks, 1)
     for capacity in _CAPACITIES:
         search = _new_search(fleet, routes, goals, capacity, seed, budget)
-        search.progress["shuns_traps"] = shuns_traps
+        search.progress["trapping"] = trapping
         while (found := _go_on(fleet, search, expansions)) == _SEARCHING:
             yield ticks * expansions
         yield ticks * (int(search.progress["round"][0]) % expansions) + 10_000
