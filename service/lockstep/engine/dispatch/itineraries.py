@@ -39,7 +39,7 @@ WHOLLY_PLANNED = 200
 _LONGEST_WINDOWED = 6_000  # steps with no stop; then a route is whole, so that it surely arrives
 _BUSY = 3  # robots that are bound for one node; in a large fleet, so many are by mere chance
 _LEAST_WEIGHT, _USUAL_WEIGHT, _MOST_WEIGHT = 2, 8, 800
-_AGEING = 6  # the weight that a robot has gained by the time it has waited as long as is usual
+_AGEING = 3  # times the usual age, at which a weight has doubled; sooner would cost stops
 _LEAST_USUAL_AGE = 100  # steps
 _IN_A_GATE = 3_000  # steps that it is worth not to rest in a lift or a doorway with a permit
 _TOO_NEAR = 30_000
@@ -109,7 +109,7 @@ def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
 def _weights(goals: Sequence[Goal], ages: I64) -> I64:
     """A robot counts for more the longer it has gone without a stop."""
     usual = max(float(ages.mean()), _LEAST_USUAL_AGE)
-    weights = np.minimum(_USUAL_WEIGHT + _AGEING * (ages / usual) ** 2, _MOST_WEIGHT)
+    weights = np.minimum(_USUAL_WEIGHT * (1 + (ages / usual / _AGEING) ** 4), _MOST_WEIGHT)
     return np.where([goal.has_work for goal in goals], weights, _LEAST_WEIGHT).astype(np.int64)
 
 

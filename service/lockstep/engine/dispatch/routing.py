@@ -112,4 +112,6 @@ def improved(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Bud
         return timetable
     negotiation = Negotiation(fleet, plans.tables, timetable, scene.seed, budget)
     budget.try_to_run(negotiation.improve(numbers))
+    if not budget.is_spent:
+        budget.try_to_run(negotiation.anneal(numbers))
     return negotiation.timetable

@@ -54,7 +54,9 @@ JOB = record(
     longest=np.int64,  # in searches
     patience=np.int64,  # nodes of any search, however short its route
     greed=np.int64,
+    tolerance=np.int64,  # the loss that it may make
     is_kept=np.bool_,
+    gain=np.int64,
 )
 Jobs = Annotated[Rows, rows_of(JOB)]
 CHAIN = record(
@@ -125,7 +127,9 @@ def _set_limits(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain
     old = chain.old_routes[_place_among(chain.members, state.members, terms.robot)]
     terms.greed = job.greed
     search.deadlines[:] = HORIZON
-    allowance = min(max(state.gain, 0) * terms.legs // robot.weight, HORIZON) + _SLACK
+    allowance = (
+        min(max(state.gain + job.tolerance, 0) * terms.legs // robot.weight, HORIZON) + _SLACK
+    )
     stage = 0
     for move in moves_of(timetable, old):
         for _ in range(move.serves if terms.legs == old.stage else 0):
@@ -284,7 +288,7 @@ def _grow(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain, job:
         if not book(fleet, timetable.table, number, moves):
             return NEEDS_ROOM
         if not state.waiting:
-            return KEPT if state.gain > 0 else UNDONE
+            return KEPT if state.gain + job.tolerance > 0 else UNDONE
         if state.gain <= 0 and not state.searches:
             break
         state.searches += 1
@@ -324,6 +328,7 @@ def attempt(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain, jo
         if outcome not in (KEPT, UNDONE):
             return outcome
         job.is_kept = outcome == KEPT
+        job.gain = state.gain if job.is_kept else 0
         state.members = 0
         state.job += 1
         terms.work += _NODES_PER_CHAIN

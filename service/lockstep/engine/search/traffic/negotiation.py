@@ -24,7 +24,12 @@ _FIRST_TOLLS = (200, True), (200, False), (40, False), (1_000, False)
 _TOLLS = np.array([NO_TOLL, NO_TOLL, 10, 20, 40, 80])
 _WINDOW_TOLL = 40
 _FIRST_LONGEST, _LONGEST = 12, 8  # searches in a chain; longer ones seldom end well
-_TRIES = 25  # in a row that gain nothing, after which a robot is left as it is
+_TRIES = 5  # that gain nothing, after which a robot is left as it is
+_ROUNDS = 20  # of one annealing run, in each of which every robot begins a chain
+_HOT_SHARE = 0.6  # of a run, in which its heat falls to none
+_HEAT = 2  # times the mean wait, that a chain may lose at first
+_TOLL_SHARES = np.array([0, 0, 0.35, 0.7, 1.4])  # of the mean wait
+_FRUITLESS_RUNS = 2
 _USUAL_WAIT = 10  # steps, that a route may gain even if it never waits
 
 
@@ -77,10 +82,35 @@ class Negotiation:
             waits = _USUAL_WAIT + self.timetable.routes["waited"][left]
             odds = np.sqrt(self._fleet.robots["weight"][left] * waits.astype(np.float64))
             turns = left[np.argsort(dice.exponential(1 / odds))][: 1 + len(left) // 4]
-            jobs = _jobs_for(turns, _PATIENCE, _LONGEST)
-            jobs["greed"] = _GREEDS[dice.integers(len(_GREEDS), size=len(jobs))]
-            jobs["toll"] = _TOLLS[dice.integers(len(_TOLLS), size=len(jobs))]
-            tries[turns] -= ~(yield from self._attempt(jobs))
+            tries[turns] -= ~(yield from self._attempt(self._random_jobs(turns)))
+
+    def anneal(self, numbers: I64) -> Work[None]:
+        """Simulated annealing (Kirkpatrick et al. 1983), for gains that no one chain can make, such
+        as a convoy through a corridor. A run counts only if all its chains together gain."""
+        dice = self._dice
+        weight = np.median(self._fleet.robots["weight"][numbers])
+        fruitless = 0
+        while fruitless < _FRUITLESS_RUNS:
+            best = self.timetable
+            if not (wait := best.routes["waited"][numbers].mean()):
+                return
+            jobs = self._random_jobs(dice.permuted(np.tile(numbers, (_ROUNDS, 1)), axis=1).ravel())
+            jobs["toll"] = np.ceil(wait * dice.choice(_TOLL_SHARES, len(jobs)))
+            cooling = np.linspace(1, 1 - 1 / _HOT_SHARE, len(jobs)).clip(0)
+            jobs["tolerance"] = dice.exponential(_HEAT * wait * weight * cooling)
+            self.timetable = copy_of(best, self._budget)
+            try:
+                yield from self._attempt(jobs)
+            finally:
+                if jobs["gain"].sum() <= 0:
+                    self.timetable = best
+                    fruitless += 1
+
+    def _random_jobs(self, numbers: I64) -> Jobs:
+        jobs = _jobs_for(numbers, _PATIENCE, _LONGEST)
+        jobs["greed"] = _GREEDS[self._dice.integers(len(_GREEDS), size=len(jobs))]
+        jobs["toll"] = _TOLLS[self._dice.integers(len(_TOLLS), size=len(jobs))]
+        return jobs
 
     def _attempt(self, jobs: Jobs) -> Work[Bools]:
         """Returns which chains are kept."""
