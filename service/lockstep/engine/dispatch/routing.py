@@ -15,7 +15,7 @@ from lockstep.engine.search.traffic.timetable import Timetable, timetable_of
 
 SMALL_FLEET = 5
 """Robots, up to which all their stops are planned, and searched for together if need be."""
-_FORESIGHT = 600  # steps; a route that is done sooner goes on to the stop after
+_FLEET_FORESIGHT, _LEAST_FORESIGHT = 36_000, 600  # steps, for all robots together and for each
 _WINDOW = 130  # steps beyond a release, for which the routes of a large fleet are planned
 _ROLLED_AT_ONCE = 128  # robots
 _ROLLING_ON = 60  # steps before its end, from which such a route is planned further
@@ -35,13 +35,18 @@ def movers_of(plans: Itineraries) -> I64:
     return (~plans.fleet.robots["is_fixed"]).nonzero()[0]
 
 
+def _foresight_of(robots: int) -> int:
+    """In steps. A route that is done sooner goes on to the stop after."""
+    return max(_FLEET_FORESIGHT // robots, _LEAST_FORESIGHT) if robots <= WHOLLY_PLANNED else 0
+
+
 def _wanted_legs(plans: Itineraries, timetable: Timetable) -> I64:
     """Per robot. A route should not end soon, nor at a stop that others queue for."""
     robots, routes = plans.fleet.robots, timetable.routes
     if len(movers_of(plans)) <= SMALL_FLEET:
         wanted = robots["leg_count"].astype(np.int64)
     else:
-        foresight = _FORESIGHT if len(robots) <= WHOLLY_PLANNED else 0
+        foresight = _foresight_of(len(robots))
         wanted = routes["stage"] + ((routes["stage"] == 0) | (routes["done"] < foresight))
         for _ in range(2):
             wanted = np.minimum(wanted, robots["leg_count"])

@@ -29,7 +29,7 @@ _ROUNDS = 20  # of one annealing run, in each of which every robot begins a chai
 _HOT_SHARE = 0.6  # of a run, in which its heat falls to none
 _HEAT = 2  # times the mean wait, that a chain may lose at first
 _TOLL_SHARES = np.array([0, 0, 0.35, 0.7, 1.4])  # of the mean wait
-_FRUITLESS_RUNS = 2
+_FRUITLESS_RUNS = 3
 _USUAL_WAIT = 10  # steps, that a route may gain even if it never waits
 
 
