@@ -14,11 +14,13 @@ from unittest.mock import patch
 from benchmarks.data import rows_of
 from benchmarks.report import print_machine, print_row
 from tests.reference import errands, large, workday
+from tests.support import walked_sites
 from tests.support.calls import dispatch
 from tests.support.server import Server, megabytes
 
 LATENESS = 0.5
 _LONGEST_SILENCE = 8  # polls
+_BRIEF = {"time_limit_ms": 10}  # for runs that would else take hours
 
 
 def read_site(folder, name):
@@ -121,7 +123,7 @@ def report_forecasts(folder):
 
 
 def report_faults(folder):
-    site = read_site(folder, "warehouse.json")
+    site = read_site(folder, "warehouse.json") | _BRIEF
     calls = count(1)
 
     def forgetful(body):
@@ -146,8 +148,20 @@ def report_faults(folder):
 
 
 def report_cramped(_):
-    left = [seed for seed in range(1000) if errands.finish(dispatch, errands.cramped(seed))["left"]]
-    print_row("1,000 cramped one-way sites: unfinished", str(left), "none", not left)
+    _report_errands("small one-way sites", errands.cramped, 1000)
+
+
+def report_crowded(_):
+    _report_errands("one-way sites of 50 to 100 robots", walked_sites.crowded, 50)
+    _report_errands("one-way sites with footprints and types", walked_sites.shaped, 120)
+
+
+def _report_errands(name, make, count):
+    """A robot that is left should at least have been reported."""
+    ends = {seed: errands.finish(dispatch, make(seed)) for seed in range(count)}
+    left = [seed for seed, end in ends.items() if end["left"]]
+    silent = [seed for seed in left if set(ends[seed]["left"]) - ends[seed]["stuck"].keys()]
+    print_row(f"{count:,} {name}", f"unfinished {left}, unreported {silent}", "none", not left)
 
 
 def report_open_floor(_):
@@ -209,7 +223,7 @@ def report_long(folder):
                 found.append(self)
 
         with patch.object(workday, "Vehicle", Watched):
-            site = read_site(folder, name)
+            site = read_site(folder, name) | _BRIEF
             workday.workday(_sparing(dispatch), site, 1, 8 * 60, LATENESS, checked=False)
         halves = Counter(bisect([4 * 3600], at) for each in vehicles for at, _ in each.served)
         figures = f"{halves[0]} stops, then {halves[1]}"
@@ -240,6 +254,7 @@ PARTS = {
     "forecasts": report_forecasts,
     "faults": report_faults,
     "cramped": report_cramped,
+    "crowded": report_crowded,
     "open": report_open_floor,
     "huge": report_huge_floor,
     "long": report_long,

@@ -34,10 +34,11 @@ from lockstep.engine.space.site.roads import Nodes, kept
 from lockstep.engine.space.site.site import Site
 from lockstep.model.dispatches import SiteStop
 
-WHOLLY_PLANNED = 200
+WHOLLY_PLANNED = 500
 """Robots. With more, a route is planned only some way ahead, and rolled on as it is driven."""
 _LONGEST_WINDOWED = 6_000  # steps with no stop; then a route is whole, so that it surely arrives
-_BUSY = 3  # robots that are bound for one node; in a large fleet, so many are by mere chance
+_BUSY = 3  # robots that are bound for one node,
+_ROBOTS_PER_CHANCE = 200  # and one more for each so many, since they then meet by mere chance
 _LEAST_WEIGHT, _USUAL_WEIGHT, _MOST_WEIGHT = 2, 8, 800
 _AGEING = 3  # times the usual age, at which a weight has doubled; sooner would cost stops
 _LEAST_USUAL_AGE = 100  # steps
@@ -93,7 +94,7 @@ def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
         robots["ready"][number] = min(robots["ready"].item(number) + dwell, HORIZON >> 1)
     paces = [atlas.profiles[profile].pace for profile in atlas.profile_of]
     tables = Tables(atlas.roads, _chained(ways, robots), paces, atlas.is_vast)
-    legs = _legs_of(tables, dwells, busy=_BUSY + len(robots) // WHOLLY_PLANNED)
+    legs = _legs_of(tables, dwells, busy=_BUSY + len(robots) // _ROBOTS_PER_CHANCE)
     robots["world"] = _worlds(scene, tables, robots)
     fleet = Fleet(
         graph=holdings.site.graph,

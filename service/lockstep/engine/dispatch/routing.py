@@ -15,8 +15,9 @@ from lockstep.engine.search.traffic.timetable import Timetable, timetable_of
 
 SMALL_FLEET = 5
 """Robots, up to which all their stops are planned, and searched for together if need be."""
-_FLEET_FORESIGHT, _LEAST_FORESIGHT = 36_000, 600  # steps, for all robots together and for each
+_FLEET_FORESIGHT, _LEAST_FORESIGHT = 30_000, 250  # steps, for all robots together and for each
 _WINDOW = 130  # steps beyond a release, for which the routes of a large fleet are planned
+_ROLLING_SHARE = 0.7  # of the time for routes
 _ROLLED_AT_ONCE = 128  # robots
 _ROLLING_ON = 60  # steps before its end, from which such a route is planned further
 
@@ -37,7 +38,9 @@ def movers_of(plans: Itineraries) -> I64:
 
 def _foresight_of(robots: int) -> int:
     """In steps. A route that is done sooner goes on to the stop after."""
-    return max(_FLEET_FORESIGHT // robots, _LEAST_FORESIGHT) if robots <= WHOLLY_PLANNED else 0
+    if robots > WHOLLY_PLANNED:
+        return 0
+    return _FLEET_FORESIGHT // robots + _LEAST_FORESIGHT
 
 
 def _wanted_legs(plans: Itineraries, timetable: Timetable) -> I64:
@@ -61,52 +64,69 @@ def remembered(scene: Scene, plans: Itineraries, budget: Budget) -> Timetable:
 
 
 def completed(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget) -> Routing:
-    fleet, routes = plans.fleet, timetable.routes
+    robots, routes = plans.fleet.robots, timetable.routes
     wanted = _wanted_legs(plans, timetable)
-    is_windowed = fleet.robots["is_windowed"] & (routes["stage"] == 0)
-    budget.try_to_run(plans.tables.supply_first_legs(fleet, is_windowed.nonzero()[0]))
-    lasts = routes["window"] >= fleet.robots["ready"] + _ROLLING_ON
+    is_windowed = robots["is_windowed"] & (routes["stage"] == 0)
+    budget.try_to_run(plans.tables.supply_first_legs(plans.fleet, is_windowed.nonzero()[0]))
+    lasts = routes["window"] >= robots["ready"] + _ROLLING_ON
     (lacking,) = ((wanted > routes["stage"]) & ~lasts).nonzero()
     if not len(lacking):
         return Routing(timetable)
-    negotiation = Negotiation(fleet, plans.tables, timetable, scene.seed, budget)
-    cut_off = set()
-
-    def count_legs(number: int, most: int) -> Work[int]:
-        ways = plans.ways_of(number)[:most]
-        if not (
-            legs := (yield from scene.atlas.regions.count_served(scene.start_of(number), ways))
-        ):
-            cut_off.add(number)
-        return legs
-
-    def roll_on(numbers: I64) -> Work[list[int]]:
-        """Returns those that need whole routes."""
-        for number in numbers.tolist():
-            yield from count_legs(number, 1)
-        numbers = numbers[~np.isin(numbers, list(cut_off))]
-        is_guided = are_well_guided(fleet, routes, numbers)
-        held_up = yield from negotiation.roll_on(numbers[is_guided], _WINDOW)
-        return [*held_up.tolist(), *numbers[~is_guided].tolist()]
-
-    def extend_all() -> Work[None]:
-        # One that fails again and again takes turns with the others, or it would starve them.
-        turns = np.random.default_rng(scene.seed).permutation(lacking)
-        whole = turns[~is_windowed[turns]].tolist()
-        rolling = turns[is_windowed[turns]]
-        rolling = rolling[np.argsort(routes["window"][rolling], kind="stable")]
-        for part in slices(len(rolling), _ROLLED_AT_ONCE):
-            whole += yield from roll_on(rolling[part])
-        whole.sort(key=lambda number: (routes["stage"][number], scene.memos[number].failures > 0))
-        for number in whole:
-            if legs := (yield from count_legs(number, wanted[number])):
-                yield from negotiation.extend(number, legs)
-
-    budget.try_to_run(extend_all())
-    failed = (
-        each for each in negotiation.failed if not negotiation.timetable.routes["stage"][each]
+    # One that fails again and again takes turns with the others, or it would starve them.
+    turns = np.random.default_rng(scene.seed).permutation(lacking)
+    router = _Router(scene, plans, timetable, budget)
+    budget.share(_ROLLING_SHARE).try_to_run(router.roll_on(turns[is_windowed[turns]]))
+    budget.try_to_run(
+        router.extend([*turns[~is_windowed[turns]].tolist(), *router.held_up], wanted)
     )
-    return Routing(negotiation.timetable, frozenset(cut_off), frozenset(failed))
+    return router.routing()
+
+
+class _Router:
+    def __init__(
+        self, scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget
+    ) -> None:
+        self.held_up: list[int] = []
+        """The robots that a window will not get on, and that need whole routes."""
+        self._scene = scene
+        self._plans = plans
+        self._routes = timetable.routes
+        self._negotiation = Negotiation(plans.fleet, plans.tables, timetable, scene.seed, budget)
+        self._cut_off: set[int] = set()
+
+    def roll_on(self, numbers: I64) -> Work[None]:
+        """The routes that end soonest come first."""
+        numbers = numbers[np.argsort(self._routes["window"][numbers], kind="stable")]
+        for part in slices(len(numbers), _ROLLED_AT_ONCE):
+            for number in numbers[part].tolist():
+                yield from self._count_open_legs(number, 1)
+            able = numbers[part][~np.isin(numbers[part], list(self._cut_off))]
+            is_guided = are_well_guided(self._plans.fleet, self._routes, able)
+            self.held_up += able[~is_guided].tolist()
+            self.held_up += (
+                yield from self._negotiation.roll_on(able[is_guided], _WINDOW)
+            ).tolist()
+
+    def extend(self, numbers: list[int], wanted_legs: I64) -> Work[None]:
+        """Those that have no route to any stop come first."""
+        stages, memos = self._routes["stage"], self._scene.memos
+        for number in sorted(numbers, key=lambda each: (stages[each], memos[each].failures > 0)):
+            if legs := (yield from self._count_open_legs(number, wanted_legs[number])):
+                yield from self._negotiation.extend(number, legs)
+
+    def routing(self) -> Routing:
+        timetable = self._negotiation.timetable
+        failed = (each for each in self._negotiation.failed if not timetable.routes["stage"][each])
+        return Routing(timetable, frozenset(self._cut_off), frozenset(failed))
+
+    def _count_open_legs(self, number: int, most: int) -> Work[int]:
+        ways = self._plans.ways_of(number)[:most]
+        count = yield from self._scene.atlas.regions.count_served(
+            self._scene.start_of(number), ways
+        )
+        if not count:
+            self._cut_off.add(number)
+        return count
 
 
 def improved(scene: Scene, plans: Itineraries, timetable: Timetable, budget: Budget) -> Timetable:
