@@ -192,7 +192,8 @@ def report_huge_floor(_, side=316, robots=5000, minutes=2):
     median = statistics.median(call.ms)
     print_row(
         f"{robots:,} robots on {side**2:,} nodes, 500 ms",
-        f"{stops} stops of {alone['stops_served']}, median call {median:.0f} ms, {memory:.0f} MB",
+        f"{stops} stops of {alone['stops_served']}, median call {median:.0f} ms,"
+        f" 99% within {call.nearly_slowest:.0f} ms, {memory:.0f} MB",
         "70%; 750 ms",
         stops >= 0.7 * alone["stops_served"] and call.nearly_slowest <= 750,
     )

@@ -11,7 +11,7 @@ from lockstep.settings import MEGABYTE, Settings
 from lockstep.solving.stuck_on_site import reported
 from lockstep.verifier.site import fault_in
 
-_SECONDS_PER_ROBOT = 45e-6  # to read it, release it, check it and write it
+_SECONDS_PER_ROBOT = 65e-6  # to read it, release it, check it and write it
 _SECONDS_PER_ORDER = 10e-6
 _WAITING_SHARE = 0.5  # for a new layout; the rest is for the call that then uses it
 _LEAST_WAIT = 0.02  # a small layout is then ready in its first call

@@ -28,7 +28,8 @@ from lockstep.model.dispatches import DispatchCall, Forecast, SiteStop, Vehicle
 _SMALL_SHARE, _ASSIGNING, _ROUTING, _UNJAMMING = 0.25, 0.4, 0.7, 0.6
 _LEAST = 0.008  # seconds for each step; with less, a large fleet would never get a route
 _LEAST_PER_ORDER = 4e-6
-_LEAST_PER_ROBOT = 15e-6  # for routes; those of a large fleet would else never be rolled on
+# A large fleet has no time left once it has been read, so it gets some for each robot.
+_ROUTING_PER_ROBOT, _IMPROVING_PER_ROBOT = 25e-6, 12e-6
 _FORECASTING = 0.001  # seconds
 
 
@@ -48,6 +49,7 @@ class Outcome(NamedTuple):
 
 def plan_call(call: DispatchCall, site: Site, budget: Budget) -> Outcome:
     for_orders = _LEAST + _LEAST_PER_ORDER * len(call.orders)
+    for_routes = max(2 * _LEAST, _ROUTING_PER_ROBOT * len(call.robots))
     scene = scene_of(call, site)
 
     goals = own_goals(call)
@@ -58,15 +60,15 @@ def plan_call(call: DispatchCall, site: Site, budget: Budget) -> Outcome:
 
     plans = with_permit_waits(scene, itineraries_of(scene, goals))
     before = remembered(scene, plans, budget)
-    for_routes = budget.share(1, _LEAST_PER_ROBOT * len(call.robots))
-    routing = completed(scene, plans, before, for_routes.share(_ROUTING, 2 * _LEAST))
+    for_improving = budget.share(1, _IMPROVING_PER_ROBOT * len(call.robots))
+    routing = completed(scene, plans, before, budget.share(_ROUTING, for_routes))
     routing = unjammed(scene, plans, before, routing, budget.share(_UNJAMMING, _LEAST))
     flat = flat_robots(scene, goals, energies)
     blames = blames_of(scene, plans, routing, budget.share(_SMALL_SHARE, _LEAST))
     undoable = undoable_orders(
         scene, goals, energies, blames, flat, budget.share(_SMALL_SHARE, for_orders)
     )
-    timetable = improved(scene, plans, routing.timetable, for_routes)
+    timetable = improved(scene, plans, routing.timetable, for_improving)
 
     gates = gates_of(scene, plans, timetable)
     releases = releases_of(scene, plans, timetable, gates)
