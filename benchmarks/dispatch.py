@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.data import rows_of
+from benchmarks.documents import report_documents
 from benchmarks.report import print_machine, print_row
 from tests.reference import errands, large, workday
 from tests.support import walked_sites
@@ -258,6 +259,7 @@ PARTS = {
     "crowded": report_crowded,
     "open": report_open_floor,
     "huge": report_huge_floor,
+    "documents": report_documents,
     "long": report_long,
 }
 
