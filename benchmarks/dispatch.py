@@ -189,12 +189,14 @@ def report_huge_floor(_, side=316, robots=5000, minutes=2):
         call = Timed(server)
         stops = workday.workday(call, site, 1, minutes, LATENESS, checked=False)["stops_served"]
         memory = megabytes(server.workers[0], "VmHWM")
+        lines = (json.loads(line) for line in server.log.splitlines() if "/v1/dispatch" in line)
+        *_, own = statistics.quantiles((line["duration_ms"] for line in lines), n=100)
     alone = workday.workday(_ignoring_others, site, 1, minutes, LATENESS, checked=False)
     median = statistics.median(call.ms)
     print_row(
         f"{robots:,} robots on {side**2:,} nodes, 500 ms",
         f"{stops} stops of {alone['stops_served']}, median call {median:.0f} ms,"
-        f" 99% within {call.nearly_slowest:.0f} ms, {memory:.0f} MB",
+        f" 99% within {call.nearly_slowest:.0f} ms ({own:.0f} ms in the service), {memory:.0f} MB",
         "70%; 750 ms",
         stops >= 0.7 * alone["stops_served"] and call.nearly_slowest <= 750,
     )

@@ -1,4 +1,4 @@
-"""Dispatch: every robot has a whole route, and robots pass each place in the order of those.
+"""Dispatch: every robot has a route, and robots pass each place in the order of those.
 
 A stretch is released once all who come before have left it. That order has no cycle, so the first
 move in it can always be made, however late any robot runs (Hönig et al. 2019).
