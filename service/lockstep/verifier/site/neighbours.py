@@ -61,8 +61,8 @@ def _boxes_round(
     firsts = np.cumsum([0, *map(len, ways)])[:-1]
     least = np.minimum.reduceat(bounds[:, :2], firsts) - reaches[:, None]
     greatest = np.maximum.reduceat(bounds[:, 2:], firsts) + reaches[:, None]
-    diagonals: NDArray[np.object_] = shapely.linestrings(np.stack([least, greatest], axis=1))
-    return diagonals  # a tree knows only their boxes, and they are quicker to make
+    # A tree knows only the box round a shape, and a diagonal is quicker to make than a polygon.
+    return np.asarray(shapely.linestrings(np.stack([least, greatest], axis=1)))
 
 
 def _bounds_of_nodes(layout: Layout) -> Bounds:
