@@ -84,6 +84,13 @@ class TestWithWindows:
         assert end["stuck"] == {"r": "unreachable"}
         assert int(end["at"]["r"].split(",")[1]) < 16
 
+    @pytest.mark.parametrize(("shut", "other"), [(0, 2), (2, 0)])
+    def test_a_robot_does_not_enter_a_one_way_lane_that_is_closed_far_ahead(self, shut, other):
+        lanes = ["." + ">" * 40 + ".", "." + "#" * 40 + ".", "." + ">" * 40 + "."]
+        robots = [vehicle("r", "1,0", "1,41"), vehicle("idle", f"{other},1")]
+        end = finish({"layout": {"grid": lanes}, "robots": robots, "closed_nodes": [f"{shut},38"]})
+        assert end["at"]["r"] == "1,41"
+
     def test_a_robot_that_has_no_way_is_reported_at_once(self):
         robots = [vehicle("r", "0,0", "0,41"), vehicle("broken", "5,30", halted=True)]
         reply = dispatch({"layout": {"grid": TWO_HALLS}, "robots": robots})

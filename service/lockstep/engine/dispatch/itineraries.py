@@ -89,6 +89,8 @@ def itineraries_of(scene: Scene, goals: Sequence[Goal]) -> Itineraries:
     robots["weight"] = _weights(goals, ages)
     if len(robots) > WHOLLY_PLANNED:
         robots["is_windowed"] = (counts > 0) & (ages < _LONGEST_WINDOWED) & ~robots["is_fixed"]
+        if call.layout.is_reversible:
+            robots["can_go_back"] = [kind.can_turn for kind in holdings.kinds]
     for number in np.flatnonzero(reached).tolist():
         dwell = sum(map(dwell_of, stops[number][: reached[number]]))
         robots["ready"][number] = min(robots["ready"].item(number) + dwell, HORIZON >> 1)

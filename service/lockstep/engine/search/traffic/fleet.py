@@ -34,6 +34,7 @@ ROBOT = record(
     leg_count=np.int32,  # one more leg, with no stop, has the rules for driving on after those
     has_more_stops=np.bool_,
     is_windowed=np.bool_,  # its route may end on the way to its next stop
+    can_go_back=np.bool_,  # along any lane that it has driven
     world=np.int32,  # no state of a smaller one is entered, since that is a trap
     weight=np.int32,  # of its delay
 )

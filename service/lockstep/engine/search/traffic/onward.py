@@ -26,7 +26,8 @@ class Onward(NamedTuple):
 
 
 @inline
-def _finds_its_way(fleet: Fleet, robot: Row, state: int) -> bool:
+def finds_its_way(fleet: Fleet, robot: Row, state: int) -> bool:
+    """To its next stop, by always making the motion that seems best."""
     leg = leg_of(fleet, robot, 0)
     promised = steps_left(fleet, robot, leg, state)
     spare = promised + promised // _DETOUR_SHARE if promised < FAR else -1
@@ -44,7 +45,7 @@ def _mark_well_guided(fleet: Fleet, routes: Routes, numbers: I64, marks: Bools) 
     for index, number in enumerate(numbers):
         robot = fleet.robots[number]
         is_exact = not leg_of(fleet, robot, 0).has_landmarks
-        marks[index] = is_exact or _finds_its_way(fleet, robot, signed(routes[number].state))
+        marks[index] = is_exact or finds_its_way(fleet, robot, signed(routes[number].state))
 
 
 def are_well_guided(fleet: Fleet, routes: Routes, numbers: I64) -> Bools:

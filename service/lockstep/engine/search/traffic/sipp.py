@@ -38,6 +38,7 @@ from lockstep.engine.search.traffic.fleet import (
     serve,
     steps_left,
 )
+from lockstep.engine.search.traffic.onward import finds_its_way
 from lockstep.engine.search.traffic.timetable import RELEASED, Moves, is_in_the_way
 from lockstep.engine.space.site.distances import FAR
 from lockstep.engine.space.site.graph import (
@@ -330,6 +331,16 @@ def _is_in_a_corridor(fleet: Fleet, search: Search, node: Row) -> bool:
 
 
 @inline
+def _may_end_short(fleet: Fleet, search: Search, robot: Row, node: Row) -> bool:
+    """Landmarks know nothing of what is closed, so they could lead it where it has no way on."""
+    if _is_in_a_corridor(fleet, search, node):
+        return False
+    if node.motion < 0 or robot.can_go_back or not leg_of(fleet, robot, 0).has_landmarks:
+        return True
+    return node.time >= search.terms[0].window and finds_its_way(fleet, robot, signed(node.state))
+
+
+@inline
 def _expand(fleet: Fleet, table: ReservationTable, search: Search, index: int) -> None:
     terms = search.terms[0]
     robot = fleet.robots[terms.robot]
@@ -339,9 +350,8 @@ def _expand(fleet: Fleet, table: ReservationTable, search: Search, index: int) -
     is_done = node.stage >= terms.legs
     is_there = not (is_done or state.is_doorway) and is_target(fleet, leg, state.node)
     can_rest = node.until == FOREVER and node.latest == FOREVER
-    if can_rest and (
-        is_done or (terms.window and not (is_there or _is_in_a_corridor(fleet, search, node)))
-    ):
+    is_short = terms.window != 0 and not (is_done or is_there)
+    if can_rest and (is_done or (is_short and _may_end_short(fleet, search, robot, node))):
         child = _child(search, terms, index)
         child.is_at_rest = True
         child.extra += fleet.rest_costs[unsigned(state.node)]
