@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from lockstep.engine.dispatch import atlas, itineraries, routing
+from lockstep.engine.dispatch import atlas, itineraries, jams, routing
 from tests.reference import errands
 from tests.reference.workday import workday
 from tests.support import walked_sites
@@ -60,6 +60,8 @@ def _windows(request, monkeypatch):
     """Plans a few robots as if they were thousands."""
     monkeypatch.setattr(itineraries, "WHOLLY_PLANNED", 0)
     monkeypatch.setattr(routing, "WHOLLY_PLANNED", 0)
+    monkeypatch.setattr(routing, "SMALL_FLEET", 0)
+    monkeypatch.setattr(jams, "SMALL_FLEET", 0)
     if request.param == "landmarks":
         monkeypatch.setattr(atlas, "_MOST_ROWS", 0)
 
@@ -87,7 +89,8 @@ class TestWithWindows:
     @pytest.mark.parametrize(("shut", "other"), [(0, 2), (2, 0)])
     def test_a_robot_does_not_enter_a_one_way_lane_that_is_closed_far_ahead(self, shut, other):
         lanes = ["." + ">" * 40 + ".", "." + "#" * 40 + ".", "." + ">" * 40 + "."]
-        robots = [vehicle("r", "1,0", "1,41"), vehicle("idle", f"{other},1")]
+        busy = vehicle("busy", f"{other},1", {"node": f"{other},1", "dwell": 20})
+        robots = [vehicle("r", "1,0", "1,41"), busy]
         end = finish({"layout": {"grid": lanes}, "robots": robots, "closed_nodes": [f"{shut},38"]})
         assert end["at"]["r"] == "1,41"
 
