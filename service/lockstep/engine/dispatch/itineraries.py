@@ -25,8 +25,8 @@ from lockstep.engine.search.traffic.fleet import (
     Fleet,
     Legs,
     Robots,
-    Tables,
 )
+from lockstep.engine.search.traffic.tables import Tables
 from lockstep.engine.search.traffic.timetable import Holds
 from lockstep.engine.space.site.distances import Way
 from lockstep.engine.space.site.graph import HORIZON

@@ -12,8 +12,8 @@ from lockstep.engine.runtime.kernels import inline, kernel
 from lockstep.engine.runtime.kernels.arrays import I64, signed, unsigned
 from lockstep.engine.runtime.kernels.records import Row, Rows, record, rows_of
 from lockstep.engine.runtime.rng import random_below
-from lockstep.engine.search.prioritized.reservation_table import FOREVER, visits_from
 from lockstep.engine.search.traffic.fleet import Fleet, leg_of, steps_left
+from lockstep.engine.search.traffic.rivals import place_among, rivals_of
 from lockstep.engine.search.traffic.sipp import (
     DRIVING_SHARE,
     NO_ROOM,
@@ -24,15 +24,13 @@ from lockstep.engine.search.traffic.sipp import (
 )
 from lockstep.engine.search.traffic.timetable import (
     ROUTE,
-    Moves,
     Routes,
     Timetable,
     book,
     cancel,
-    is_in_the_way,
     moves_of,
 )
-from lockstep.engine.space.site.graph import HORIZON, count_entered, entered, penalty_for, stands_of
+from lockstep.engine.space.site.graph import HORIZON, penalty_for
 
 KEPT, UNDONE, NEEDS_ROOM = -1, -2, -3
 """How a chain ends. Or else it pauses, and names a robot whose tables it needs."""
@@ -107,7 +105,7 @@ def _cost_of(fleet: Fleet, timetable: Timetable, number: int, route: Row, window
 @inline
 def _set_aims(fleet: Fleet, terms: Row, chain: Chain, job: Row, number: int) -> None:
     """A robot keeps the stops that its route served as the chain began, or else its window."""
-    old = chain.old_routes[_place_among(chain.members, chain.state[0].members, number)]
+    old = chain.old_routes[place_among(chain.members, chain.state[0].members, number)]
     is_first = number == job.first
     terms.robot = number
     terms.legs = max(old.stage, job.legs if is_first else 0)
@@ -124,7 +122,7 @@ def _set_limits(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain
     state = chain.state[0]
     terms = search.terms[0]
     robot = fleet.robots[terms.robot]
-    old = chain.old_routes[_place_among(chain.members, state.members, terms.robot)]
+    old = chain.old_routes[place_among(chain.members, state.members, terms.robot)]
     terms.greed = job.greed
     search.deadlines[:] = HORIZON
     allowance = (
@@ -147,60 +145,9 @@ def _set_limits(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain
 
 
 @inline
-def _place_among(numbers: I64, count: int, number: int) -> int:
-    """Or `count`, if it is not among the first so many."""
-    for place in range(count):
-        if numbers[place] == number:
-            return place
-    return count
-
-
-@inline
-def _note_rivals(
-    fleet: Fleet,
-    timetable: Timetable,
-    rivals: I64,
-    count: int,
-    number: int,
-    place: int,
-    span: tuple[int, int],
-) -> int:
-    row = fleet.graph.places[unsigned(place)]
-    for near in fleet.graph.near[row.first_near : row.end_near]:
-        first, end = visits_from(timetable.table, near.place, span[0] - row.notice)
-        for visit in timetable.table.rows[first:end]:
-            if visit.begin > span[1] or count == len(rivals):
-                break
-            if is_in_the_way(fleet, number, visit, near.gap):
-                rivals[count] = visit.owner
-                count += _place_among(rivals, count, visit.owner) == count
-    return count
-
-
-@inline
-def _rivals_of(fleet: Fleet, timetable: Timetable, rivals: I64, number: int, moves: Moves) -> int:
-    """List those that a route meets, as far as there is room. Returns how many."""
-    graph = fleet.graph
-    count = 0
-    for place in stands_of(graph, fleet.robots[number].start):
-        until = signed(moves[0].end) if len(moves) else FOREVER
-        count = _note_rivals(fleet, timetable, rivals, count, number, place, (0, until))
-    for index, move in enumerate(moves):
-        motion = graph.motions[unsigned(move.motion)]
-        until = signed(moves[index + 1].end) if index + 1 < len(moves) else FOREVER
-        standing = len(stands_of(graph, motion.target))
-        for each in range(count_entered(graph, motion)):
-            place = entered(graph, motion, each)
-            if place >= 0:
-                span = signed(move.claim), until if each < standing else signed(move.end)
-                count = _note_rivals(fleet, timetable, rivals, count, number, place, span)
-    return count
-
-
-@inline
 def _evict(fleet: Fleet, timetable: Timetable, chain: Chain, number: int) -> None:
     state = chain.state[0]
-    if _place_among(chain.members, state.members, number) == state.members:
+    if place_among(chain.members, state.members, number) == state.members:
         chain.members[state.members] = number
         chain.old_routes[state.members] = timetable.routes[number]
         state.members += 1
@@ -274,7 +221,7 @@ def _grow(fleet: Fleet, timetable: Timetable, search: Search, chain: Chain, job:
             return UNDONE if count == NO_ROUTE else NEEDS_ROOM
         moves = timetable.moves[timetable.used[0] :][:count]
         room = job.longest - state.searches - state.waiting
-        rivals = _rivals_of(fleet, timetable, chain.rivals[: room + 1], number, moves)
+        rivals = rivals_of(fleet, timetable, chain.rivals[: room + 1], number, moves)
         if rivals > room:
             return UNDONE
         state.waiting -= 1
@@ -300,7 +247,7 @@ def undo(fleet: Fleet, timetable: Timetable, chain: Chain) -> None:
     state = chain.state[0]
     members = chain.members[: state.members]
     for number in members:
-        if _place_among(chain.line, state.waiting, number) == state.waiting:
+        if place_among(chain.line, state.waiting, number) == state.waiting:
             cancel(fleet, timetable.table, number, moves_of(timetable, timetable.routes[number]))
     for place, number in enumerate(members):
         timetable.routes[number] = chain.old_routes[place]

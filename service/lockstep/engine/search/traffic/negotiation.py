@@ -7,8 +7,9 @@ import numpy as np
 from lockstep.engine.runtime.budget import Budget, Work
 from lockstep.engine.runtime.kernels.arrays import I64, Bools
 from lockstep.engine.search.traffic.chains import JOB, NEEDS_ROOM, Jobs, attempt, new_chain, undo
-from lockstep.engine.search.traffic.fleet import Fleet, Tables
+from lockstep.engine.search.traffic.fleet import Fleet
 from lockstep.engine.search.traffic.sipp import NO_TOLL, new_search
+from lockstep.engine.search.traffic.tables import Tables
 from lockstep.engine.search.traffic.timetable import Timetable, copy_of
 
 _CAPACITY = 1 << 17  # nodes of one search
