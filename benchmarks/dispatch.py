@@ -1,6 +1,7 @@
 """`make bench-dispatch DATA=folder`: working days on real sites, with robots that run late."""
 
 import argparse
+import gc
 import json
 import random
 import statistics
@@ -36,9 +37,11 @@ class Timed:
         self.ms = []
 
     def __call__(self, body):
+        gc.disable()  # as timeit does; a walk of the simulator's own objects is no part of a call
         began = time.perf_counter()
         reply = self._send(body)
         self.ms.append(1000 * (time.perf_counter() - began))
+        gc.enable()
         return reply
 
     @property
