@@ -290,8 +290,9 @@ def _expand(fleet: Fleet, search: _Search, index: int, is_first_time: bool) -> N
     points = 0
     for seat, member in enumerate(search.members):
         pose = poses[seat]
-        points += _points(fleet, search, member, pose.state, pose.stage)
-        if _points_in_the_way(fleet, search, member, pose.state, pose.stage):
+        in_the_way = _points_in_the_way(fleet, search, member, pose.state, pose.stage)
+        points += _points_left(fleet, member, pose.state, pose.stage) + in_the_way
+        if in_the_way:
             member.depth = 1
             search.line[size] = seat
             size += 1
