@@ -83,7 +83,7 @@ class Negotiation:
             waits = _USUAL_WAIT + self.timetable.routes["waited"][left]
             odds = np.sqrt(self._fleet.robots["weight"][left] * waits.astype(np.float64))
             turns = left[np.argsort(dice.exponential(1 / odds))][: 1 + len(left) // 4]
-            tries[turns] -= ~(yield from self._attempt(self._random_jobs(turns)))
+            tries[turns] -= ~(yield from self._attempt(self._random_jobs(turns, _TOLLS)))
 
     def anneal(self, numbers: I64) -> Work[None]:
         """Simulated annealing (Kirkpatrick et al. 1983), for gains that no one chain can make, such
@@ -95,8 +95,8 @@ class Negotiation:
             best = self.timetable
             if not (wait := best.routes["waited"][numbers].mean()):
                 return
-            jobs = self._random_jobs(dice.permuted(np.tile(numbers, (_ROUNDS, 1)), axis=1).ravel())
-            jobs["toll"] = np.ceil(wait * dice.choice(_TOLL_SHARES, len(jobs)))
+            turns = dice.permuted(np.tile(numbers, (_ROUNDS, 1)), axis=1).ravel()
+            jobs = self._random_jobs(turns, np.ceil(wait * _TOLL_SHARES).astype(np.int64))
             cooling = np.linspace(1, 1 - 1 / _HOT_SHARE, len(jobs)).clip(0)
             jobs["tolerance"] = dice.exponential(_HEAT * wait * weight * cooling)
             self.timetable = copy_of(best, self._budget)
@@ -107,10 +107,10 @@ class Negotiation:
                     self.timetable = best
                     fruitless += 1
 
-    def _random_jobs(self, numbers: I64) -> Jobs:
+    def _random_jobs(self, numbers: I64, tolls: I64) -> Jobs:
         jobs = _jobs_for(numbers, _PATIENCE, _LONGEST)
         jobs["greed"] = _GREEDS[self._dice.integers(len(_GREEDS), size=len(jobs))]
-        jobs["toll"] = _TOLLS[self._dice.integers(len(_TOLLS), size=len(jobs))]
+        jobs["toll"] = tolls[self._dice.integers(len(tolls), size=len(jobs))]
         return jobs
 
     def _attempt(self, jobs: Jobs) -> Work[Bools]:
