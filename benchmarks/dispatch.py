@@ -44,9 +44,9 @@ class Timed:
         gc.enable()
         return reply
 
-    @property
-    def nearly_slowest(self):
-        return statistics.quantiles(self.ms, n=100)[-1]
+
+def _nearly_slowest(times):
+    return statistics.quantiles(times, n=100)[-1]
 
 
 def report_sites(folder):
@@ -58,7 +58,7 @@ def report_sites(folder):
         stops, gap = day["stops_served"], day["longest_gap_s"]
         print_row(
             f"{row['file']}, {row['robots']} robots",
-            f"{stops} stops, gap {gap} s, 99% within {call.nearly_slowest:.0f} ms",
+            f"{stops} stops, gap {gap} s, 99% within {_nearly_slowest(call.ms):.0f} ms",
             f"{row['target']}; {row['baseline_longest_gap_s']} s",
             stops >= int(row["target"]) and gap <= int(row["baseline_longest_gap_s"]),
         )
@@ -193,15 +193,15 @@ def report_huge_floor(_, side=316, robots=5000, minutes=2):
         stops = workday.workday(call, site, 1, minutes, LATENESS, checked=False)["stops_served"]
         memory = megabytes(server.workers[0], "VmHWM")
         lines = (json.loads(line) for line in server.log.splitlines() if "/v1/dispatch" in line)
-        *_, own = statistics.quantiles((line["duration_ms"] for line in lines), n=100)
+        own = _nearly_slowest(line["duration_ms"] for line in lines)
     alone = workday.workday(_ignoring_others, site, 1, minutes, LATENESS, checked=False)
-    median = statistics.median(call.ms)
+    median, slow = statistics.median(call.ms), _nearly_slowest(call.ms)
     print_row(
         f"{robots:,} robots on {side**2:,} nodes, 500 ms",
         f"{stops} stops of {alone['stops_served']}, median call {median:.0f} ms,"
-        f" 99% within {call.nearly_slowest:.0f} ms ({own:.0f} ms in the service), {memory:.0f} MB",
+        f" 99% within {slow:.0f} ms ({own:.0f} ms in the service), {memory:.0f} MB",
         "70%; 750 ms",
-        stops >= 0.7 * alone["stops_served"] and call.nearly_slowest <= 750,
+        stops >= 0.7 * alone["stops_served"] and slow <= 750,
     )
 
 

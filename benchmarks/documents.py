@@ -1,9 +1,8 @@
 """What it costs to read and write a call for 1,000 robots, from bytes to bytes."""
 
-import gc
 import random
 import statistics
-import time
+import timeit
 from functools import partial
 
 import orjson
@@ -62,12 +61,5 @@ def _report(route, read, write):
 
 
 def _median_ms(action):
-    """The server, too, seldom collects garbage within a call of this size."""
-    times = []
-    gc.disable()
-    for _ in range(50):
-        began = time.perf_counter()
-        action()
-        times.append(1000 * (time.perf_counter() - began))
-    gc.enable()
-    return statistics.median(times)
+    """timeit collects no garbage, and the server seldom does within a call of this size."""
+    return 1000 * statistics.median(timeit.repeat(action, number=1, repeat=50))
